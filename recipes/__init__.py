@@ -1,0 +1,1 @@
+"""Rebuild the bundled weights. Not part of the installed package."""

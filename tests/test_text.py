@@ -1,0 +1,83 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tweetsent as ts
+from recipes.pos_tagger import cross_validate
+from tweetsent.data.resources import load_tagged_tweets
+from tweetsent.text.cleaning import fingerprint
+from tweetsent.text.pos import TAGS, tag
+from tweetsent.text.tokens import MODES
+from tweetsent.text.vocabulary import MAX_TOKENS, TruncationWarning, tokenize_all
+
+PIECES = [*"aZ n't#@:()<3/&;.!😡\u200d\ufe0f’é1", "http://", "&amp;", "&#10;"]
+AWKWARD = st.lists(st.sampled_from(PIECES)).map("".join) | st.text()
+
+
+@pytest.mark.parametrize(
+    ("mode", "text", "tokens"),
+    [
+        ("minimal", "@al Don’t GO http://t.co/x. #Sad :(", "don't go . #sad :("),
+        ("minimal", "it&#39;s &amp;amp; this&nothing &lt;3", "it's & this & nothing <3"),
+        ("minimal", "see pic.twitter.com/x😡", "see 😡"),
+        ("minimal", "👨‍👩‍👧👍🏽🇺🇸🇬🇧 e\u0301", "👨‍👩‍👧 👍🏽 🇺🇸 🇬🇧 é"),
+        ("stripped", "@USER You're bad :) 😡 #tag URL", "@user you 're bad"),
+        ("rich", "late again😡😡", "late again 😡 😡"),
+        ("rich", "new update #useless", "new update <hashtag> useless"),
+        (
+            "rich",
+            "#notimpressed #BestDay #café",
+            "<hashtag> not impressed <hashtag> best day <hashtag> café",
+        ),
+        ("rich", "LOOOVE it!!! dont", "love <elongated> <allcaps> it ! <repeated> do n't"),
+        (
+            "rich",
+            "great:) (see below): <3 at 3:30pm",
+            "great <happy> ( see below ) : <heart> at <number>",
+        ),
+    ],
+)
+def test_known_tokens(mode, text, tokens):
+    assert ts.tokenize(text, mode) == tokens.split()
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_spellings_of_an_apostrophe_agree(mode):
+    first, *others = (ts.tokenize(f"don{mark}t like it", mode) for mark in ("'", "’", "&#39;"))
+    assert others == [first, first]
+
+
+@given(AWKWARD, st.sampled_from(MODES))
+def test_tokens_are_never_empty_or_spaced_and_ignore_outer_spaces(text, mode):
+    tokens = ts.tokenize(text, mode)
+    assert all(token and token.split() == [token] for token in tokens)
+    assert ts.tokenize(f"  {text}\n", mode) == tokens
+
+
+@given(st.lists(st.text("abcé", min_size=1)))
+def test_minimal_mode_keeps_plain_words(words):
+    assert ts.tokenize(" ".join(words), "minimal") == words
+
+
+def test_long_texts_are_cut_and_counted():
+    texts = ["😡" * 20_000, "1" * 20_000, ")" * 20_000, "word " * 500, "short"]
+    with pytest.warns(TruncationWarning, match="Cut 4 text"):
+        rows = tokenize_all(texts, "rich")
+    assert [len(row) for row in rows[2:]] == [MAX_TOKENS, MAX_TOKENS, 1]
+
+
+def test_copies_of_a_tweet_share_a_fingerprint():
+    assert fingerprint("RT @a: Nice day! http://t.co/1") == fingerprint("nice  day")
+    assert fingerprint("nice day") != fingerprint("nice days")
+    assert fingerprint("😡") != fingerprint("😍")
+
+
+def test_the_tagger_tells_nouns_apart():
+    assert tag("@USER I love the dogs in London") == ["USR", "PRP", "VBP", "DT", "NNS", "IN", "NNP"]
+    assert tag("") == []
+
+
+def test_the_taggers_accuracy(real_data):
+    tweets = load_tagged_tweets()
+    assert {name for _, tags in tweets for name in tags} == set(TAGS)
+    assert cross_validate(tweets) >= 0.86

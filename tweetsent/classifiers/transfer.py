@@ -1,0 +1,58 @@
+"""The classifier that we recommend for your own labels."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from tweetsent.classifiers.archive import load
+from tweetsent.classifiers.base import TextClassifier
+from tweetsent.classifiers.ensemble import WeightedSum
+from tweetsent.classifiers.linear import LinearClassifier
+from tweetsent.classifiers.neural import NetworkClassifier
+
+
+class TweetClassifier(WeightedSum):
+    """The bundled models' network, fine-tuned, beside a logistic regression on n-grams.
+
+    The network brings what it knows of English tweets, and the regression picks up the names,
+    jargon and spellings of your own. ``w`` is the network's weight; None searches for it on the dev
+    data. Both weigh each class inversely to its size. It needs no download.
+    """
+
+    def __init__(
+        self,
+        w: float | None = 0.5,
+        C: float = 10.0,
+        learning_rate: float = 0.001,
+        max_epochs: int = 15,
+        random_state: int | None = None,
+        verbose: bool = True,
+    ) -> None:
+        self.w = w
+        self.C = C
+        self.learning_rate = learning_rate
+        self.max_epochs = max_epochs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def make_members(self) -> dict[str, TextClassifier]:
+        return {
+            "ngrams": LinearClassifier(C=self.C, class_weight="balanced"),
+            "network": NetworkClassifier(
+                "dense_head",
+                {"hidden": (), "dropout": 0.3},
+                vectors=None,
+                fine_tune=True,
+                learning_rate=self.learning_rate,
+                batch_size=16,
+                max_epochs=self.max_epochs,
+                patience=4,
+                verbose=self.verbose,
+            ),
+        }
+
+    def fixed_weights(self) -> Sequence[float] | str:
+        return "search" if self.w is None else (1 - self.w, self.w)
+
+    def _base_for(self, name: str, base: Any) -> Any:
+        # The two bundled models share one network and differ only in their last layer.
+        return super()._base_for(name, base) or (load("sentiment") if name == "network" else None)

@@ -1,0 +1,1 @@
+"""Downloads, benchmark loaders, word vectors, users' files and the bundled sample."""

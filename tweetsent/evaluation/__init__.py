@@ -1,0 +1,1 @@
+"""Measures, significance, explanations, plots and published scores."""

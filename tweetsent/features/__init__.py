@@ -1,0 +1,8 @@
+"""scikit-learn transformers from raw tweets to features."""
+
+from tweetsent.features.clusters import ClusterFeatures
+from tweetsent.features.lexicons import LexiconFeatures
+from tweetsent.features.ngrams import NgramFeatures
+from tweetsent.features.pos import BagOfTags, PosTags
+
+__all__ = ["BagOfTags", "ClusterFeatures", "LexiconFeatures", "NgramFeatures", "PosTags"]

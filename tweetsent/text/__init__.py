@@ -1,0 +1,1 @@
+"""Cleaning, tokens, part-of-speech tags and vocabularies."""

@@ -1,0 +1,67 @@
+"""Put a tweet's characters in one standard form, before it is cut into tokens."""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+import wordninja
+
+MAX_CHARACTERS = 4000
+
+# A link ends before trailing punctuation and before any emoji. OLID writes one as URL.
+LINK = re.compile(
+    r"(?:[hH][tT][tT][pP][sS]?://|\bwww\.|\bpic\.twitter\.com/)(?:[!-~]*[A-Za-z0-9/=_#-])?"
+    r"|<URL>|\bURL\b"
+)
+MENTION = re.compile(r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+")
+HASHTAG = re.compile(r"#(\w*[^\W\d_]\w*)")
+
+_TYPOGRAPHY = str.maketrans(
+    {
+        **dict.fromkeys("\u2018\u2019\u02bc\u00b4", "'"),
+        **dict.fromkeys("\u201c\u201d", '"'),
+        # Invisible marks, and halves of emoji that a cut-off tweet leaves behind.
+        **dict.fromkeys("\u00ad\u200b\u200e\u200f\u2060\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"),
+        **dict.fromkeys(map(chr, range(0xD800, 0xE000))),
+    }
+)
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w{1,8};)")
+_STRETCH = re.compile(r"([a-z])\1{2,}")
+_CASE_RUN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+def normalise(text: str) -> str:
+    """Decode HTML entities and straighten typography, in the first ``MAX_CHARACTERS``."""
+    text = text[:MAX_CHARACTERS]
+    if "&" in text:
+        # Only closed entities: html.unescape alone would turn "this&nothing" into "this¬hing".
+        text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))[:MAX_CHARACTERS]
+
+
+def fingerprint(text: str) -> str:
+    """What two copies of a tweet share, whatever their links, mentions, case or punctuation."""
+    bare = MENTION.sub("", LINK.sub("", normalise(text))).casefold()
+    return re.sub(r"^\s*rt\b|[\W_]+", "", bare) or text
+
+
+@lru_cache(maxsize=2**14)
+def split_hashtag(body: str) -> tuple[str, ...]:
+    """The words of a hashtag: by letter case where it has any, else by word frequency."""
+    if not body.isascii():  # wordninja would delete the other letters.
+        return tuple(filter(None, body.split("_")))
+    runs = _CASE_RUN.findall(body)
+    if not (body.islower() or body.isupper() or body.istitle()):
+        return tuple(runs)
+    return tuple(word for run in runs for word in wordninja.split(run))
+
+
+def unstretch(word: str) -> str:
+    """Shorten runs of a letter to two or to one, whichever reads as fewer dictionary words."""
+    if not _STRETCH.search(word):
+        return word
+    spellings = (_STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word))
+    return min(spellings, key=lambda spelling: len(wordninja.split(spelling)))
