@@ -4,6 +4,7 @@ import keras
 import numpy as np
 import pandas as pd
 import pytest
+import tensorflow as tf
 from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -36,13 +37,20 @@ def test_any_text_gets_probabilities_whatever_its_neighbours(model):
     alone = np.vstack([model.predict_proba([text]) for text in ODD_TEXTS])
     np.testing.assert_allclose(alone, together, atol=1e-5)
     assert model.predict_proba([]).shape == (0, 3)
-    with pytest.warns(TruncationWarning, match="Cut 2 "):
+    with pytest.warns(TruncationWarning) as caught:
         assert np.isfinite(model.predict_proba([")" * 20_000, "word " * 500])).all()
+    assert max(warning.message.count for warning in caught) == 2
 
 
 def test_classes_come_back_as_given(model):
     assert model.classes_.tolist() == [0, 2, 4]
     assert set(model.predict(ODD_TEXTS)) <= {0, 2, 4}
+
+
+def test_a_failed_fit_leaves_the_model_whole(model):
+    with pytest.raises(ValueError, match="too few"):
+        model.fit(["one", "two", "three"], ["a", "a", "b"])
+    assert model.classes_.tolist() == [0, 2, 4]
 
 
 def test_a_bare_string_is_refused(model):
@@ -165,6 +173,16 @@ def test_unusable_labels_say_what_to_do(labels, message):
         ts.TweetClassifier().fit([f"tweet {n}" for n in range(12)], labels)
 
 
+def densely(optimizer):
+    """Keras's optimiser on a dense gradient. On a sparse one it squares repeated ids apart."""
+
+    class Dense(optimizer):
+        def update_step(self, gradient, variable, learning_rate):
+            super().update_step(tf.convert_to_tensor(gradient), variable, learning_rate)
+
+    return Dense
+
+
 def table_after(optimizer, batches):
     keras.utils.set_random_seed(0)
     network = ts.builders.kim_cnn(8, 2, embedding_dim=3, filters=2, dropout=0)
@@ -178,7 +196,7 @@ def test_sparse_adadelta_takes_adadeltas_steps():
     batches = [[1, 2, 2], [3, 4, 1], [5, 5, 5], [6, 3, 3], [2, 1, 4]] * 4
     sparse, dense = (
         table_after(kind(1.0, epsilon=1e-6), batches)
-        for kind in (SparseAdadelta, keras.optimizers.Adadelta)
+        for kind in (SparseAdadelta, densely(keras.optimizers.Adadelta))
     )
     np.testing.assert_allclose(sparse, dense, atol=1e-6)
     assert np.abs(sparse - table_after("sgd", [])).max() > 1e-3
@@ -186,5 +204,7 @@ def test_sparse_adadelta_takes_adadeltas_steps():
 
 def test_lazy_adam_is_adam_on_rows_that_every_batch_uses():
     batches = [[1, 2, 2], [2, 1, 1]] * 5
-    lazy, dense = (table_after(kind(0.01), batches) for kind in (LazyAdam, keras.optimizers.Adam))
+    lazy, dense = (
+        table_after(kind(0.01), batches) for kind in (LazyAdam, densely(keras.optimizers.Adam))
+    )
     np.testing.assert_allclose(lazy, dense, atol=1e-5)

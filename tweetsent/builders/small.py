@@ -12,7 +12,7 @@ def small_cnn(
     filters: int = 128,
     depth: int = 3,
     hidden: int = 256,
-    dropout: float = 0.1,
+    dropout: float = 0.2,
 ) -> keras.Model:
     """Residual convolutions of width 3: ids (batch, words) to probabilities (batch, classes).
 

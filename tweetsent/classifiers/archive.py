@@ -20,6 +20,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 import tweetsent
+import tweetsent.builders  # Registers the custom layer that a saved network may hold.
 from tweetsent.atomic import replacing
 from tweetsent.classifiers.networks import with_word_table, word_table
 

@@ -1,12 +1,13 @@
 """What every classifier shares: checked input, prediction, explanation and saving."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -42,6 +43,8 @@ def hold_out(data: Labelled, seed: int | None) -> tuple[Labelled, Labelled]:
 class TextClassifier(ClassifierMixin, BaseEstimator):
     """A scikit-learn classifier of raw strings. Subclasses give ``_fit`` and ``_predict_proba``."""
 
+    classes_: NDArray[Any]
+
     def fit(
         self,
         texts: Iterable[str],
@@ -57,10 +60,15 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """
         train = as_labelled(texts, labels)
         dev = None if validation_data is None else as_labelled(*validation_data)
-        self.classes_ = classes_of(train.labels)
+        draft = clone(self)  # A fit that fails must leave an earlier one whole.
+        draft.classes_ = classes_of(train.labels)
         if dev is not None:
-            class_positions(dev.labels, self.classes_)  # Refuse strangers before any training.
-        self._fit(train, dev, base)
+            class_positions(dev.labels, draft.classes_)  # Refuse strangers before any training.
+        draft._fit(train, dev, base)
+        for name in list(vars(self)):
+            if name.endswith("_") or isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
+        vars(self).update({name: v for name, v in vars(draft).items() if name.endswith("_")})
         return self
 
     def _fit(self, train: Labelled, dev: Labelled | None, base: Any) -> None:

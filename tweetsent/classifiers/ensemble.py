@@ -1,5 +1,6 @@
 """A weighted sum of several classifiers' probabilities."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from tweetsent.classifiers.base import Labelled, Probabilities, TextClassifier, hold_out
+from tweetsent.text.checks import as_texts
 
 W_GRID = np.linspace(0, 1, 101)
 
@@ -47,11 +49,12 @@ class WeightedSum(TextClassifier):
             train, dev = hold_out(train, self.random_state)
         members, weights = self.make_members(), self.fixed_weights()
         _check_weights(weights, len(members))
-        seeds = np.random.default_rng(self.random_state).integers(2**31, size=len(members))
+        seed = np.random.default_rng(self.random_state).integers(2**31)
         self.members_ = {}
-        for (name, member), seed in zip(members.items(), seeds.tolist(), strict=True):
+        for name, member in members.items():
             if "random_state" in member.get_params():
-                member.set_params(random_state=seed)
+                # By name, so that a member trains alike with and without the others.
+                member.set_params(random_state=zlib.crc32(f"{seed} {name}".encode()))
             self.members_[name] = member.fit(*train, dev, self._base_for(name, base))
 
         votes = np.stack(list(self.member_probabilities(dev.texts).values()))
@@ -77,6 +80,7 @@ class WeightedSum(TextClassifier):
 
     def member_probabilities(self, texts: Iterable[str]) -> dict[str, Probabilities]:
         """Each member's own ``predict_proba``."""
+        texts = as_texts(texts)
         return {name: member.predict_proba(texts) for name, member in self.members_.items()}
 
     def combine(self, votes: dict[str, Probabilities]) -> Probabilities:

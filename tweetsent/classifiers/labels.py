@@ -34,11 +34,11 @@ def classes_of(labels: NDArray[Any]) -> NDArray[Any]:
             "Add examples of another class, or check that this is the label column."
         )
     numbers = pd.to_numeric(pd.Series(classes.astype(str)).str.replace(",", "."), errors="coerce")
-    many = len(classes) > min(10 if (numbers % 1 > 0).any() else np.inf, max(len(labels) / 3, 5))
+    many = len(classes) > min(10 if (numbers % 1 > 0).any() else 50, max(len(labels) / 3, 5))
     if numbers.notna().all() and many:
         raise ValueError(
             f"The labels look like continuous scores: {len(classes)} different numbers from "
             f"{numbers.min():g} to {numbers.max():g}. Group them into a few classes first, "
-            "for instance with pandas.cut."
+            "for instance with pandas.cut. If they really are classes, give them names."
         )
     return classes

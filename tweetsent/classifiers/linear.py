@@ -1,5 +1,6 @@
 """Logistic regression over feature transformers."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from tweetsent.classifiers.base import Labelled, Probabilities, TextClassifier
 from tweetsent.features import NgramFeatures
+from tweetsent.text.cleaning import MAX_CHARACTERS
+from tweetsent.text.vocabulary import TruncationWarning
 
 
 def stack_features(
@@ -56,6 +59,8 @@ class LinearClassifier(TextClassifier):
         self.intercept_ = np.hstack([binary.intercept_ for binary in fitted.estimators_])
 
     def _predict_proba(self, texts: list[str]) -> Probabilities:
+        if cut := sum(len(text) > MAX_CHARACTERS for text in texts):
+            warnings.warn(TruncationWarning(cut), stacklevel=2)
         blocks = [transformer.transform(texts) for transformer in self.features_]
         margins = stack_features(blocks, self.feature_weights) @ self.coef_.T + self.intercept_
         if len(self.classes_) == 2:

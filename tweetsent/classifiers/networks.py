@@ -1,5 +1,6 @@
 """Batch, train, run and copy Keras networks."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,11 @@ from tweetsent.text.vocabulary import Ragged
 WORD_EMBEDDING = "word_embedding"
 BUCKET_BATCHES = 20
 PREDICTION_POSITIONS = 8192  # Ids in one batch: more would fall out of the processor's cache.
+
+# TensorFlow counts the one trace of each new network as a retrace, and warns after five.
+logging.getLogger("tensorflow").addFilter(
+    lambda log: "tf.function retracing" not in log.getMessage()
+)
 
 # One entry for each of a network's inputs, in order. The first holds the words.
 Inputs = Sequence[Ragged | sparse.csr_matrix]
@@ -60,6 +66,8 @@ def compile_network(network: keras.Model, optimizer: Any, loss: Any, **options: 
     # On TensorFlow, XLA would compile once for each batch width and shut out cuDNN's LSTM.
     jit = "auto" if keras.backend.backend() == "jax" else False
     network.compile(optimizer, loss, jit_compile=jit, **options)
+    # A first step that creates variables is traced twice, which takes seconds for an LSTM.
+    network.optimizer.build(network.trainable_variables)
 
 
 class Predictor:

@@ -103,7 +103,6 @@ class NetworkClassifier(TextClassifier):
             train, dev = hold_out(train, self.random_state)
         seed = int(np.random.default_rng(self.random_state).integers(2**31))
         keras.utils.set_random_seed(seed)
-        self._forget_caches()
         self.network_ = self._build(train.texts, base)
 
         dev_inputs, dev_labels = self.encode(dev.texts), dev.labels
@@ -130,7 +129,7 @@ class NetworkClassifier(TextClassifier):
         # and the copy leaves the optimiser's state behind.
         table = networks.word_table(self.network_).astype(np.float16)
         self.network_ = networks.with_word_table(self.network_, table)
-        self._forget_caches()
+        del self._predictor
 
     def _build(self, texts: list[str], base: "NetworkClassifier | None") -> keras.Model:
         """Learn the vocabularies from the training texts, and make a network to fit them."""
@@ -202,10 +201,6 @@ class NetworkClassifier(TextClassifier):
     @cached_property
     def _predictor(self) -> networks.Predictor:
         return networks.Predictor(self.network_)
-
-    def _forget_caches(self) -> None:
-        for name in ("_word_ids", "_predictor"):
-            vars(self).pop(name, None)
 
     def __getstate__(self) -> dict[str, Any]:
         # A traced graph cannot be pickled.

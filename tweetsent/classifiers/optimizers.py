@@ -25,6 +25,14 @@ def _set_rows(variable: Any, rows: Any, values: Any) -> None:
     variable.scatter_nd_update(rows[:, None], values)
 
 
+def _move_rows(variable: Any, rows: Any, steps: Any) -> None:
+    import tensorflow as tf
+
+    variable.scatter_nd_sub(rows[:, None], steps)
+    # After a scatter, TensorFlow would copy the whole table each time that the network reads it.
+    tf.raw_ops.DisableCopyOnRead(resource=variable.handle)
+
+
 class SparseAdadelta(keras.optimizers.Adadelta):
     """Adadelta, exactly: a row catches up on the decay that it missed when it is next used."""
 
@@ -52,7 +60,7 @@ class SparseAdadelta(keras.optimizers.Adadelta):
         _set_rows(squared_gradients, rows, g2)
         _set_rows(squared_updates, rows, self.rho * u2 + (1 - self.rho) * update * update)
         _set_rows(last_steps, rows, keras.ops.zeros_like(last) + step)
-        variable.scatter_nd_sub(rows[:, None], learning_rate * update)
+        _move_rows(variable, rows, learning_rate * update)
 
 
 class LazyAdam(keras.optimizers.Adam):
@@ -73,7 +81,7 @@ class LazyAdam(keras.optimizers.Adam):
         _set_rows(means, rows, mean)
         _set_rows(squares, rows, square)
         update = rate * mean / (keras.ops.sqrt(square) + self.epsilon)
-        variable.scatter_nd_sub(rows[:, None], update)
+        _move_rows(variable, rows, update)
 
 
 def make_optimizer(name: str, learning_rate: Any = None) -> keras.optimizers.Optimizer:

@@ -85,7 +85,10 @@ def diagram(title: str, rows: Sequence[Sequence[str]]) -> Figure:
             sources = above if spare < 0 else [above[i + spare]] if i else above[: spare + 1]
             for source in sources:
                 if source is not box:
-                    arrow = {"arrowstyle": "->", "color": GREY, "shrinkA": 5, "shrinkB": 5}
-                    axis.annotate("", (0.5, 1), (0.5, 0), box, source, arrowprops=arrow)
+                    arrow = {"arrowstyle": "->", "color": GREY, "shrinkA": 1, "shrinkB": 1}
+                    frames = box.get_bbox_patch(), source.get_bbox_patch()
+                    axis.annotate("", (0.5, 1), (0.5, 0), *frames, arrowprops=arrow).set_in_layout(
+                        False
+                    )
         above = boxes
     return figure

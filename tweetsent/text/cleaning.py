@@ -61,7 +61,7 @@ def split_hashtag(body: str) -> tuple[str, ...]:
 
 def unstretch(word: str) -> str:
     """Shorten runs of a letter to two or to one, whichever reads as fewer dictionary words."""
-    if not _STRETCH.search(word):
+    if not _STRETCH.search(word) or word == word[0] * 3:  # kkk, www and xxx are not stretched.
         return word
     spellings = (_STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word))
     return min(spellings, key=lambda spelling: len(wordninja.split(spelling)))

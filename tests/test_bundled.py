@@ -1,0 +1,83 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tweetsent as ts
+from recipes import identity
+from tweetsent.data.splits import bundled_splits
+from tweetsent.evaluation.metrics import score
+from tweetsent.experiments.profiles import shipped
+
+
+@pytest.fixture(scope="module")
+def sentiment():
+    return ts.load("sentiment")
+
+
+@pytest.fixture(scope="module")
+def offensive():
+    return ts.load("offensive")
+
+
+def test_emoji_emoticons_hashtags_and_negation_count(sentiment):
+    expected = {
+        "late again😡😡": "negative",
+        "new update #useless": "negative",
+        "new update #awesome": "positive",
+        "new update 😍": "positive",
+        "new update :(": "negative",
+        "new update :)": "positive",
+        "new update": "neutral",
+        "this is good": "positive",
+        "this is not good": "negative",
+        "don’t like it": "negative",
+    }
+    assert dict(zip(expected, sentiment.predict(list(expected)), strict=True)) == expected
+
+
+def test_what_is_and_is_not_offensive(offensive):
+    texts = ["We moved to Scunthorpe", "", "I am a gay Muslim woman", "you are a stupid idiot"]
+    assert offensive.predict(texts).tolist() == ["NOT", "NOT", "NOT", "OFF"]
+
+
+def test_naming_a_group_is_not_an_offence_but_abusing_it_is(offensive):
+    shares = identity.check(offensive, "dev")
+    assert shares["harmless, held-out terms"] >= 0.9
+    assert shares["abusive, held-out terms"] >= 0.7
+
+
+def test_the_identity_check_is_held_out():
+    taught = identity.training_sentences(3000, np.random.default_rng(0))["text"]
+    assert {word.lower() for word in identity.HELD_OUT_TERMS}.isdisjoint(" ".join(taught).split())
+    checked = pd.read_csv("recipes/identity-check.tsv", sep="\t", quoting=3)["template"]
+    assert set(checked.str.lower().str.rstrip(".!")).isdisjoint(
+        identity.HARMLESS + identity.ABUSIVE
+    )
+
+
+def test_deleting_the_top_words_matters_more_than_deleting_random_ones(sentiment):
+    falls = []
+    for seed, text in enumerate(ts.load_semeval("twitter-2016dev", sample=True)["text"]):
+        explained = sentiment.explain(text)
+        table, column = explained.table, sentiment.classes_ == explained.label
+        deleted = table.nlargest(2, "contribution"), table.sample(2, random_state=seed)
+        shortened = [" ".join(table.drop(rows.index)["word"]) for rows in deleted]
+        falls.append(explained.probability - sentiment.predict_proba(shortened)[:, column].ravel())
+    top, random = np.mean(falls, axis=0)
+    assert top > 0.15 and top > 2 * random
+
+
+def test_an_explanation_escapes_its_text(sentiment):
+    page = sentiment.explain("<script>alert(1)</script> awful")._repr_html_()
+    assert "<script>" not in page and "&lt;script&gt;" in page
+    assert sentiment.explain("").table.empty
+
+
+@pytest.mark.parametrize("task", ["sentiment", "offensive"])
+def test_the_published_dev_score_is_that_of_these_weights(real_data, task):
+    record = json.loads((shipped("figures") / "runs/bundled.json").read_text())["tasks"][task]
+    dev = bundled_splits(task).dev
+    measured = score(dev["label"], ts.load(task).predict(dev["text"]), record["metric"])
+    assert measured == pytest.approx(record["dev"]["student"], abs=0.002)

@@ -1,0 +1,45 @@
+"""Every Python example in the README and the manual runs, a page at a time."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tweetsent.data.files import SAMPLE_FOLDER
+from tweetsent.experiments.exhibits import read_table
+
+TOP = Path(__file__).parents[1]
+PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md")), TOP / "tweetsent/pretrained/README.md"]
+
+
+def examples(page):
+    return "\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, python):
+    tweets = (SAMPLE_FOLDER / "support-tweets.csv").read_text("utf-8")
+    (tmp_path / "mine.csv").write_text(tweets.replace("topic", "label", 1), "utf-8")
+    shutil.copy(SAMPLE_FOLDER / "vectors.txt", tmp_path / "glove.txt")
+    code = examples(page)
+    if page.name == "copying-a-builder.md":
+        shutil.copy(TOP / "tweetsent/builders/cnn.py", tmp_path)
+        code = "import sys; sys.modules['tweetsent'] = None\n" + code  # Now it cannot be imported.
+    (tmp_path / "example.py").write_text(code, "utf-8")
+    output = python("example.py", cwd=tmp_path, TWEETSENT_DATA=str(page), PYTHONUTF8="1")
+    for promised in re.findall(r"^\s*print\(.*\)  # (.*)$", code, re.MULTILINE):
+        assert promised in output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text("utf-8")):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_quotes_the_published_figures():
+    readme = (TOP / "README.md").read_text("utf-8")
+    table = read_table(TOP / "figures/headline.csv")
+    for name, row in table[table.index.str.contains("setting|tuned|ensemble")].iterrows():
+        assert f"| {row['published']} | {row['ours']} ± {row['seed sd']} |" in readme, name

@@ -1,0 +1,46 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import tweetsent as ts
+from tweetsent.cli import main
+from tweetsent.experiments.catalogue import EXPERIMENTS
+from tweetsent.experiments.exhibits import EXHIBITS
+from tweetsent.experiments.profiles import PROFILES, shipped
+from tweetsent.experiments.runner import Runner
+
+
+def test_a_run_resumes_until_a_setting_changes(tmp_path, monkeypatch):
+    record = Runner(PROFILES["sample"], tmp_path).record("tfidf-b")
+    reader = Runner(PROFILES["sample"], tmp_path, train=False)
+    assert reader.record("tfidf-b") == record
+    gold = reader.splits("olid-b").tests["olid-b"]["label"]
+    assert record.score("olid-b") == ts.macro_f1(gold, record.predictions("olid-b"))
+
+    changed = replace(EXPERIMENTS["tfidf-b"], make=lambda _: ts.LinearClassifier(C=2))
+    monkeypatch.setitem(EXPERIMENTS, "tfidf-b", changed)
+    with pytest.raises(FileNotFoundError, match="tweetsent run tfidf-b"):
+        reader.record("tfidf-b")
+
+
+def test_the_committed_records_are_those_of_todays_settings():
+    runner = Runner(PROFILES["paper"], shipped("figures").parent, train=False)
+    wanted = {runner.path(name, seed) for name in EXPERIMENTS for seed in runner.seeds(name)}
+    runs = runner.figures / "runs"
+    assert wanted == {path.with_suffix(".json") for path in runs.glob("*.npz")}
+    assert sum(path.stat().st_size for path in runs.iterdir()) < 25e6
+    for name, experiment in EXPERIMENTS.items():
+        assert (list(runner.record(name).facts["confusion"]) != ["dev"]) == (
+            experiment.scoring == "test"
+        )
+
+
+def test_redrawing_gives_the_committed_tables(real_data, tmp_path):
+    shutil.copytree(shipped("figures") / "runs", tmp_path / "figures/runs")
+    assert main(["redraw", "--out", str(tmp_path)]) == 0
+    drawn = {path.name: path for path in (tmp_path / "figures").glob("*.*")}
+    assert drawn.keys() == {path.name for path in shipped("figures").glob("*.*")}
+    assert len(drawn) == 2 * len(EXHIBITS) + 1
+    for table in shipped("figures").glob("*.csv"):
+        assert drawn[table.name].read_text() == table.read_text()

@@ -1,0 +1,207 @@
+import csv
+import gzip
+import io
+import json
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import tweetsent as ts
+from tweetsent.data.rows import MAX_LINE_CHARACTERS, TweetFileError
+
+HEADER = ["id", "text", "label"]
+ROWS = [
+    ["570306133677760513", 'she said "wow", twice; really', "pos"],
+    ["5.70306E+17", "NA", "neg"],
+    ["5.70306E+17", "", "pos"],
+    ["007", "two\nlines 😍", "neg"],
+    ["", "=1+1 is null", "pos"],
+]
+
+
+def as_csv(rows, separator=",", ending="\n"):
+    lines = []
+    for row in rows:
+        csv.writer(line := io.StringIO(), delimiter=separator).writerow(row)
+        lines.append(line.getvalue().removesuffix("\r\n") + ending)
+    return "".join(lines)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content, name="tweets.csv", **options):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return ts.read_tweets(path, **options)
+
+    return write_and_read
+
+
+CLEAN = as_csv([HEADER, *ROWS])
+SAVED_AS = {
+    "clean.csv": CLEAN,
+    "semicolons.csv": as_csv([HEADER, *ROWS], ";"),
+    "tabs.tsv": as_csv([HEADER, *ROWS], "\t"),
+    "tabs.txt": as_csv([HEADER, *ROWS], "\t", "\r\n"),
+    "mark.CSV": "\ufeff" + CLEAN,
+    "returns.csv": as_csv([HEADER, *ROWS], ending="\r"),
+    "gaps.csv": as_csv([[], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], []]),
+    "title.csv": as_csv([["My tweets, March"], ["Exported", "today", ""], [], HEADER, *ROWS]),
+    "hint.csv": "sep=;\n" + as_csv([HEADER, *ROWS], ";"),
+    "case.csv": as_csv([[" ID", "Text ", "LABEL"], *ROWS[:4], [*ROWS[4][:2], " Pos "]]),
+    "trailing.csv": as_csv([[*row, ""] for row in [HEADER, *ROWS]]),
+    "joined.csv": as_csv([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]),
+    "packed.csv.gz": gzip.compress(CLEAN.encode()),
+    "lines.jsonl": "\n\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in ROWS),
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_every_way_of_saving_gives_the_clean_table(read, name):
+    table = read(SAVED_AS[name], name)
+    assert table.columns.tolist() == HEADER
+    assert table.to_numpy().tolist() == ROWS
+
+
+def test_workbooks_and_zips(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["A title"], [], HEADER, *ROWS]:
+        book.active.append(row)
+    book.save(tmp_path / "one.xlsx")
+    with zipfile.ZipFile(tmp_path / "one.csv.zip", "w") as archive:
+        archive.writestr("one.csv", CLEAN)
+    for name in ("one.xlsx", "one.csv.zip"):
+        assert ts.read_tweets(tmp_path / name).to_numpy().tolist() == ROWS
+
+    book.create_sheet("More").append(["text"])
+    book.save(tmp_path / "two.xlsx")
+    with pytest.raises(TweetFileError, match="'Sheet', 'More'"):
+        ts.read_tweets(tmp_path / "two.xlsx")
+    assert len(ts.read_tweets(tmp_path / "two.xlsx", sheet="sheet")) == len(ROWS)
+
+
+def test_one_tweet_to_a_line(read):
+    lines = ["good, really", '"unclosed, sadly', "null", "text"]
+    assert read("\n\n".join(lines), "tweets.txt")["text"].tolist() == lines
+    assert read("Tweet\nwell, fine\nok\n")["text"].tolist() == ["well, fine", "ok"]
+
+
+@pytest.mark.parametrize("header", ["", "id\tlabel\ttext\n"])
+def test_an_unclosed_quote_in_a_tsv_keeps_the_next_row(read, header):
+    rows = '11\tpositive\t"open it up\n12\tnegative\tshut it now"\n13\tneutral\tthe third\n'
+    assert read(header + rows, "a.tsv")["text"].tolist() == [
+        '"open it up',
+        'shut it now"',
+        "the third",
+    ]
+
+
+def test_columns_by_name_or_number_and_others_pass_through(read):
+    content = "body,stars,text\nfine day,2,0012\nbad day,0,x\n"
+    by_name, by_number = read(content, text="Body", label="stars"), read(content, text=1, label="2")
+    pd.testing.assert_frame_equal(by_name, by_number)
+    assert by_name.iloc[0].to_dict() == {
+        "id": "1",
+        "text": "fine day",
+        "label": "2",
+        "text_3": "0012",
+    }
+
+
+def test_a_space_after_every_comma(read):
+    table = read('label, text\ncafé, "well, fine"\ncafe\u0301, ok\n')
+    assert table[["text", "label"]].to_numpy().tolist() == [["well, fine", "café"], ["ok", "café"]]
+
+
+def test_a_missing_label_keeps_its_row(read):
+    assert read("text,label\na,x\nb, \nc,None\n")["label"].fillna("-").tolist() == [
+        "x",
+        "-",
+        "None",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no rows"),
+        ("text,label\nfine,pos\nwell, no,neg\nok,pos\n", "line 3 has 3 cell"),
+        ("text,label\nfine,pos\nlonely\nok,pos\n", "line 3 has 1 cell"),
+        ('text,label\nfine,pos\n"open,neg\nok,pos\n', "line 3 has a quote"),
+        ('id,text,label\n1,a,pos\n2,"open,neg\n3,shut",pos\n4,b,neg\n', "line 3 opens a quote"),
+        ("a b,pos\ntext,label\nc d,pos\n", "line 1 looks like a tweet"),
+        ("text,tweet,label\na,b,c\n", "more than one column"),
+        ("id,body,label\n1,a b,c\n", r"(?s)holds the text.*2  body"),
+        ("text,topic\na,x\nb,y\nc,x\n", r"(?s)holds the label.*2  topic"),
+        ("meh,dull\nlove it,fun\nhate it,bad\n", "line 1.*could be a header"),
+        (b"text,label\ncaf\xe9,pos\n", "line 2 is not utf-8"),
+        ("text,label\na,b\n".encode("utf-16"), "utf-16"),
+        ("text,label\n" + "a" * MAX_LINE_CHARACTERS + ",x\n", "line 2 is over the limit"),
+        ('{"text": "a"}\n{"text": \n', "line 2 is not a JSON object"),
+    ],
+    ids=lambda value: str(value)[:25],
+)
+def test_an_unclear_file_names_its_cause(read, content, message):
+    with pytest.raises(TweetFileError, match=message):
+        read(content)
+
+
+def test_options_settle_what_is_unclear(read):
+    assert read(b"text,label\ncaf\xe9,pos\n", encoding="cp1252")["text"][0] == "café"
+    assert len(read("meh,dull\nlove it,fun\n", text=1, label=2, header=False)) == 2
+    assert "label" not in read("text,topic\na,x\nb,y\nc,x\n", label=False)
+
+
+@pytest.mark.parametrize("name", ["a.csv.gz", "a.csv.zip", "a.csv.xz", "a.xlsx"])
+def test_a_damaged_container_is_refused(read, name):
+    with pytest.raises(TweetFileError, match=name):
+        read(b"not what its name says", name)
+
+
+@given(
+    st.lists(st.text(" ab,;|\"'\n😍", max_size=12), min_size=1, max_size=6),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_any_texts_survive_a_round_trip(tmp_path_factory, texts, separator, ending):
+    rows = [[str(number), text, "pos"] for number, text in enumerate(texts)]
+    path = tmp_path_factory.getbasetemp() / "round-trip.csv"
+    path.write_bytes(as_csv([HEADER, *rows], separator, ending).encode())
+    assert ts.read_tweets(path).to_numpy().tolist() == rows
+
+
+SENTIMENT140 = {"text": 6, "label": 1}, {"0": 177, "2": 139, "4": 182}
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "counts"),
+    [
+        ("davidson.csv", {}, {"0": 1430, "1": 19190, "2": 4163}),
+        (
+            "sanders.csv",
+            {},
+            {"neutral": 2333, "irrelevant": 1689, "negative": 572, "positive": 519},
+        ),
+        ("sentiment140-test.csv", *SENTIMENT140),
+        ("sentiment140-test-resaved.csv", *SENTIMENT140),
+    ],
+)
+def test_real_users_files(real_data, name, options, counts):
+    table = ts.read_tweets(real_data / "user-files" / name, **options)
+    assert table["label"].value_counts(dropna=False).to_dict() == counts
+
+
+def test_the_benchmarks_layouts(real_data):
+    for path in (real_data / "semeval").iterdir():
+        expected = ts.load_semeval(path.name.removesuffix("-A.tsv"))[["text", "label"]]
+        pd.testing.assert_frame_equal(ts.read_tweets(path)[["text", "label"]], expected)
+    olid = ts.read_tweets(real_data / "olid/olid-training-v1.0.tsv", label="subtask_b")
+    assert (
+        olid.dropna().iloc[:, :3].to_numpy().tolist()
+        == ts.load_olid("b", "train").to_numpy().tolist()
+    )
+    assert len(ts.read_tweets(real_data / "unlabelled/tweeteval-emotion-train.txt")) == 3257

@@ -1,0 +1,101 @@
+"""The ``tweetsent`` command. It imports nothing heavy until a command runs."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from tweetsent import __version__
+
+
+def _add_file_options(parser: argparse.ArgumentParser, labelled: bool) -> None:
+    add = parser.add_argument_group("reading").add_argument
+    add("file", metavar="FILE", help="CSV, TSV, JSON Lines, xlsx or lines; - for standard input")
+    add("--text", metavar="COLUMN", help="the text column's name, or its number from 1")
+    if labelled:
+        add("--label", metavar="COLUMN", help="the label column's name, or its number from 1")
+    add("--header", action=argparse.BooleanOptionalAction, help="whether the first row is a header")
+    add("--separator", help="a character, 'tab', or 'none' for one tweet to a line")
+    add("--encoding", default="utf-8-sig", help="the file's encoding (default: UTF-8)")
+    add("--sheet", help="the sheet of a workbook that has several")
+
+
+def _add_profile_options(parser: argparse.ArgumentParser, default: str) -> None:
+    add = parser.add_argument
+    add(
+        "--profile",
+        choices=["sample", "quick", "paper"],
+        default=default,
+        help=f"default: {default}",
+    )
+    add("--out", type=Path, metavar="DIR", help="default: runs/PROFILE, or here for paper")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "tweetsent", description="Classify tweets, and run the course."
+    )
+    parser.add_argument("--version", action="version", version=f"tweetsent {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary)
+        added.set_defaults(module=module)
+        return added
+
+    train = command("train", "models", "learn the labels of a file, and save the model")
+    _add_file_options(train, labelled=True)
+    train.add_argument("--out", type=Path, required=True, metavar="MODEL")
+    systems = ["tweetclassifier", "mdsent", "deepanalyzer"]
+    train.add_argument("--system", type=str.lower, choices=systems, default=systems[0])
+    train.add_argument("--vectors", help="a GloVe or word2vec file, for mdsent or deepanalyzer")
+    train.add_argument("--seed", type=int, default=0)
+
+    evaluate = command("evaluate", "models", "score a model on a labelled file")
+    predict = command("predict", "models", "add a prediction and probabilities to each row")
+    for each in (evaluate, predict):
+        _add_file_options(each, labelled=each is evaluate)
+        models = "sentiment (the default), offensive, or a saved model"
+        each.add_argument("--model", default="sentiment", metavar="NAME_OR_PATH", help=models)
+    matrix = "save the confusion matrix as .png, .pdf, .svg or .csv"
+    evaluate.add_argument("--confusion", type=Path, metavar="FILE", help=matrix)
+    predict.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    predict.add_argument("--format", choices=["csv", "jsonl"], help="default: by --out's ending")
+
+    reproduce = command("reproduce", "course", "run the notebooks, making the figures and tables")
+    _add_profile_options(reproduce, "quick")
+    reproduce.add_argument("--only", nargs="+", default=[], metavar="NN", help="notebook numbers")
+    command("notebooks", "course", "copy the course").add_argument(
+        "folder", type=Path, metavar="DIR"
+    )
+    run = command("run", "course", "train experiments and keep their records, without notebooks")
+    _add_profile_options(run, "quick")
+    run.add_argument("names", nargs="*", metavar="EXPERIMENT", help="default: all")
+    run.add_argument("--jobs", type=int, default=1, help="how many runs to train at once")
+    _add_profile_options(
+        command("redraw", "course", "remake figures and tables from records"), "paper"
+    )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = build_parser().parse_args(argv)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that draft files are removed.
+    module = importlib.import_module(f"tweetsent.commands.{arguments.module}")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(message, file=sys.stderr)
+            getattr(module, arguments.command)(arguments)
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (OSError, ValueError) as error:
+        print(f"tweetsent: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

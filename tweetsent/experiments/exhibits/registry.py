@@ -1,0 +1,60 @@
+"""The list of figures and tables, and the helpers that they share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from tweetsent.evaluation.significance import paired_test
+from tweetsent.experiments.catalogue import EXPERIMENTS
+from tweetsent.experiments.records import WHOLE
+from tweetsent.experiments.runner import Runner
+from tweetsent.experiments.tasks import TASKS
+
+Maker = Callable[[Runner], Figure | pd.DataFrame]
+SEMEVAL_TEST = "twitter-2016test"
+
+
+class Exhibit(NamedTuple):
+    make: Maker
+    heavy: bool  # Outside the paper profile, the published copy is shown instead.
+
+
+EXHIBITS: dict[str, Exhibit] = {}
+
+
+def exhibit(name: str, heavy: bool = False) -> Callable[[Maker], Maker]:
+    def register(make: Maker) -> Maker:
+        EXHIBITS[name] = Exhibit(make, heavy)
+        return make
+
+    return register
+
+
+def main_test(name: str) -> str:
+    """The test set on which an experiment is judged."""
+    task = EXPERIMENTS[name].task
+    return task if task.startswith("olid") else SEMEVAL_TEST
+
+
+def scores(runner: Runner, name: str, member: str = WHOLE, dataset: str = "") -> pd.Series:
+    """An experiment's score for each seed."""
+    return pd.Series([r.score(dataset or main_test(name), member) for r in runner.records(name)])
+
+
+def test_tweets(runner: Runner, name: str) -> pd.DataFrame:
+    return runner.splits(EXPERIMENTS[name].task).tests[main_test(name)]
+
+
+def predictions(runner: Runner, name: str, member: str = WHOLE) -> np.ndarray:
+    """Predicted labels (seeds, tweets) on the experiment's main test set."""
+    return np.array([r.predictions(main_test(name), member) for r in runner.records(name)])
+
+
+def compare(runner: Runner, name: str, first: np.ndarray, second: np.ndarray) -> dict[str, Any]:
+    """A paired test on the test set of ``name``, over the seeds that both sides have."""
+    seeds = min(len(first), len(second))
+    gold, metric = test_tweets(runner, name)["label"], TASKS[EXPERIMENTS[name].task].metric
+    return {"seeds": seeds, **paired_test(gold, first[:seeds], second[:seeds], metric)._asdict()}
