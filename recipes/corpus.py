@@ -51,14 +51,18 @@ def _pool() -> Iterator[pd.DataFrame]:
         yield tweets[~_prefixes(tweets["text"]).duplicated()].iloc[: MOST_TEXTS.get(source)]
 
 
+def _gold() -> Iterator[pd.DataFrame]:
+    for task in TASKS:
+        train, dev, tests = bundled_splits(task)
+        for split, part in {"dev": dev, "test": pd.concat(tests.values()), "train": train}.items():
+            yield pd.DataFrame(
+                {"text": part["text"], task: part["label"], "source": task, "split": split}
+            )
+
+
 def build_corpus() -> pd.DataFrame:
     """Columns: ``text``, ``source``, ``split``, ``taught``, and each task's gold label if any."""
-    gold = pd.concat(
-        pd.DataFrame({"text": part["text"], task: part["label"], "source": task, "split": split})
-        for task in TASKS
-        for train, dev, tests in [bundled_splits(task)]
-        for split, part in (("dev", dev), ("test", *tests.values()), ("train", train))
-    )
+    gold = pd.concat(_gold())
     held_out = gold[gold["split"] != "train"]
     barred = _prefixes(pd.Series([*held_out["text"], *read_unlabelled(EMOTION_TEST)]))
     # The earlier SemEval test sets are gold training data, but may not come in through the pool.

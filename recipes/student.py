@@ -41,7 +41,7 @@ def lessons(corpus: pd.DataFrame, taught: dict[str, np.ndarray]) -> tuple[list[s
     for_training = (corpus["split"] == "train")[known]
     analysis = PCA(HINT_SIZE, random_state=0).fit(taught["vectors"][for_training].astype("float32"))
     hints, spread = analysis.transform(taught["vectors"]), np.sqrt(analysis.explained_variance_)
-    targets = {"hint": np.zeros((len(corpus), HINT_SIZE))}
+    targets: dict[str, np.ndarray] = {"hint": np.zeros((len(corpus), HINT_SIZE))}
     # Half-whitened, so that the two tasks' own directions do not drown all the others.
     targets["hint"][known] = hints / np.sqrt(spread * spread.mean())
     weights = {"hint": known * 1.0}
@@ -58,7 +58,8 @@ def lessons(corpus: pd.DataFrame, taught: dict[str, np.ndarray]) -> tuple[list[s
 
     texts = corpus["text"].tolist()
     train = np.flatnonzero(corpus["split"] == "train")
-    rows, new_texts = list(train), [texts[row] for row in train]
+    rows: list[int] = train.tolist()
+    new_texts = [texts[row] for row in rows]
     sources = rng.permutation(train[known[train]])
     for rewrite, count in ((augment.add_hashes, "hashes"), (identity.name_a_group, "groups")):
         changed = [

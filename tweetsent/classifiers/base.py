@@ -68,7 +68,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         for name in list(vars(self)):
             if name.endswith("_") or isinstance(getattr(type(self), name, None), cached_property):
                 delattr(self, name)
-        vars(self).update({name: v for name, v in vars(draft).items() if name.endswith("_")})
+        self.__dict__.update({name: v for name, v in vars(draft).items() if name.endswith("_")})
         return self
 
     def _fit(self, train: Labelled, dev: Labelled | None, base: Any) -> None:

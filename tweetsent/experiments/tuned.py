@@ -58,7 +58,7 @@ def _two_seeds(profile: Profile) -> Any:
     return ts.Ensemble({"first": network, "second": network}, metric="f1_pn")
 
 
-SENTIMENT_TRIALS = {
+SENTIMENT_TRIALS: dict[str, Callable[[Profile], Any]] = {
     **_ladder(),
     "bilstm": partial(_rnn, metric="f1_pn"),
     "two-seeds": _two_seeds,

@@ -1,7 +1,7 @@
 """The list of figures and tables, and the helpers that they share."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from tweetsent.experiments.runner import Runner
 from tweetsent.experiments.tasks import TASKS
 
 Maker = Callable[[Runner], Figure | pd.DataFrame]
+AnyMaker = TypeVar("AnyMaker", bound=Maker)
 SEMEVAL_TEST = "twitter-2016test"
 
 
@@ -25,8 +26,8 @@ class Exhibit(NamedTuple):
 EXHIBITS: dict[str, Exhibit] = {}
 
 
-def exhibit(name: str, heavy: bool = False) -> Callable[[Maker], Maker]:
-    def register(make: Maker) -> Maker:
+def exhibit(name: str, heavy: bool = False) -> Callable[[AnyMaker], AnyMaker]:
+    def register(make: AnyMaker) -> AnyMaker:
         EXHIBITS[name] = Exhibit(make, heavy)
         return make
 
