@@ -1,0 +1,46 @@
+"""TweetClassifier on TweetEval's emotion task, beside TF-IDF and logistic regression."""
+
+import time
+from typing import Any
+
+import pandas as pd
+
+import tweetsent as ts
+from benchmarks.record import record
+from tweetsent.data.files import fetch
+
+SEEDS = 3
+
+
+def load_emotion(split: str) -> pd.DataFrame:
+    texts = ts.read_tweets(fetch(f"unlabelled/tweeteval-emotion-{split}.txt"), separator="none")
+    labels = fetch(f"user-files/tweeteval-emotion-{split}-labels.txt").read_text().split()
+    return texts.assign(label=labels)
+
+
+def measure(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, float]:
+    started = time.perf_counter()
+    model.fit(train["text"], train["label"])
+    seconds = round(time.perf_counter() - started, 1)
+    return {
+        "macro-F1": round(ts.macro_f1(test["label"], model.predict(test["text"])), 4),
+        "seconds": seconds,
+    }
+
+
+def main() -> None:
+    train, test = load_emotion("train"), load_emotion("test")
+    result = {}
+    for part in (train, train.head(500)):
+        models = [ts.TweetClassifier(random_state=seed, verbose=False) for seed in range(SEEDS)]
+        result[f"{len(part)} tweets"] = {
+            "TF-IDF and LR": measure(
+                ts.LinearClassifier(C=10, class_weight="balanced"), part, test
+            ),
+            "TweetClassifier, by seed": [measure(model, part, test) for model in models],
+        }
+    record("own-labels", result)
+
+
+if __name__ == "__main__":
+    main()
