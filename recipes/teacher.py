@@ -15,6 +15,7 @@ from tweetsent.atomic import replacing
 from tweetsent.data.splits import bundled_splits
 from tweetsent.text.cleaning import HASHTAG, LINK, MENTION, normalise, split_hashtag
 
+CHECKPOINT = "FacebookAI/roberta-base"
 BATCH_SIZE = 32
 MAX_TOKENS = 72
 LABELLING_TOKENS = 1536
@@ -22,6 +23,8 @@ LEARNING_RATE = 4e-5
 FROZEN_LAYERS = 3  # The lowest layers hardly move in one epoch, and cost as much as the others.
 PASSES = {"sentiment": 1, "offensive": 2}
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+# A processor without instructions for bfloat16 runs it many times slower than float32.
+BFLOAT16 = DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
 
 
 def spell_out(text: str) -> str:
@@ -109,7 +112,7 @@ def train(checkpoint: str, folder: Path) -> Teacher:
     for step, (task, rows, targets) in enumerate(batches[first_step:], first_step + 1):
         done = step / len(batches)
         optimizer.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.06, (1 - done) / 0.94)
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=BFLOAT16):
             vectors = teacher(rows)
         logits = teacher.heads[task](vectors)
         loss = torch.nn.functional.cross_entropy(logits, torch.tensor(targets, device=DEVICE))
@@ -130,7 +133,7 @@ def train(checkpoint: str, folder: Path) -> Teacher:
 @torch.inference_mode()
 def label(teacher: Teacher, texts: list[str]) -> dict[str, np.ndarray]:
     """Each head's logits, and the vectors that the heads read."""
-    teacher.encoder.to(torch.bfloat16).eval()
+    teacher.encoder.to(torch.bfloat16 if BFLOAT16 else torch.float32).eval()
     rows = teacher.encode(texts)
     lengths = np.array([len(row) for row in rows])
     order = np.argsort(lengths, kind="stable")
@@ -155,7 +158,7 @@ def label_corpus(teacher: Teacher, folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--checkpoint", default="FacebookAI/roberta-base")
+    parser.add_argument("--checkpoint", default=CHECKPOINT)
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     label_corpus(train(arguments.checkpoint, arguments.folder), arguments.folder)

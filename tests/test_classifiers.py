@@ -89,6 +89,16 @@ def test_unseen_words_keep_their_vectors_and_dev_words_are_not_learned(vectors, 
     assert loaded.predict(["great day", "awful day"]).tolist() == ["pos", "neg"]
 
 
+def test_without_patience_the_dev_labels_decide_nothing(tweets, vectors):
+    network = ts.NetworkClassifier(vectors=vectors, max_epochs=4, patience=None, random_state=0)
+    texts, labels = tweets["text"], tweets["label"]
+    right = clone(network).fit(texts, labels, (texts, labels))
+    wrong = clone(network).fit(texts, labels, (texts, np.roll(labels, 1)))
+    assert len(wrong.history_["loss"]) == 4
+    assert right.history_["dev_score"][-1] > wrong.history_["dev_score"][-1]
+    np.testing.assert_array_equal(right.predict_proba(texts), wrong.predict_proba(texts))
+
+
 def test_the_best_epoch_and_the_best_w_are_kept(tweets, vectors):
     dev = ts.load_semeval("twitter-2016dev", sample=True)
     model = ts.MDSENT(vectors=vectors, sample=True, filters=4, max_epochs=6, random_state=0)

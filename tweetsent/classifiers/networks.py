@@ -98,9 +98,12 @@ def _unwrap(batch: tuple[Any, ...]) -> Any:
 
 
 class BestEpoch(keras.callbacks.Callback):
-    """Scores dev data after each epoch, stops when that stalls, and keeps the best weights."""
+    """Scores dev data after each epoch, stops when that stalls, and keeps the best weights.
 
-    def __init__(self, dev_score: Callable[[], float], patience: int, verbose: bool) -> None:
+    With no ``patience`` it only keeps the history.
+    """
+
+    def __init__(self, dev_score: Callable[[], float], patience: int | None, verbose: bool) -> None:
         super().__init__()
         self.dev_score, self.patience, self.verbose = dev_score, patience, verbose
         self.history: dict[str, list[float]] = {"loss": [], "dev_score": [], "seconds": []}
@@ -115,14 +118,17 @@ class BestEpoch(keras.callbacks.Callback):
         if self.verbose:
             line = f"{self.model.name} epoch {epoch + 1}: loss {logs['loss']:.3f}, dev {score:.3f}"
             print(line, file=sys.stderr)
+        if self.patience is None:
+            return
         best = int(np.argmax(self.history["dev_score"]))
         if best == epoch:
             self.best_weights = self.model.get_weights()
         self.model.stop_training = epoch - best >= self.patience
 
     def on_train_end(self, logs: Any = None) -> None:
-        self.model.set_weights(self.best_weights)
-        del self.best_weights
+        if self.patience is not None:
+            self.model.set_weights(self.best_weights)
+            del self.best_weights
 
 
 def fit_network(

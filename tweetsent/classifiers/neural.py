@@ -55,7 +55,9 @@ class NetworkClassifier(TextClassifier):
     features
         Transformers whose columns feed the ``features`` input.
     metric, patience
-        Training stops when this dev measure has not risen for so many epochs.
+        Training stops when this dev measure has not risen for so many epochs. With
+        ``patience=None`` the dev data decides nothing: all ``max_epochs`` run, while the learning
+        rate falls to zero.
     """
 
     def __init__(
@@ -73,7 +75,7 @@ class NetworkClassifier(TextClassifier):
         learning_rate: float | None = None,
         batch_size: int = 64,
         max_epochs: int = 20,
-        patience: int = 3,
+        patience: int | None = 3,
         class_weight: str | None = "balanced",
         metric: str = "macro_f1",
         random_state: int | None = None,
@@ -111,7 +113,10 @@ class NetworkClassifier(TextClassifier):
             self.patience,
             self.verbose,
         )
-        optimizer = make_optimizer(self.optimizer, self.learning_rate)
+        steps = self.max_epochs * -(-len(train.texts) // self.batch_size)
+        optimizer = make_optimizer(
+            self.optimizer, self.learning_rate, steps if self.patience is None else None
+        )
         networks.compile_network(self.network_, optimizer, "sparse_categorical_crossentropy")
         targets = np.searchsorted(self.classes_, train.labels).astype(np.int32)
         networks.fit_network(

@@ -8,6 +8,8 @@ from typing import Any
 
 import keras
 
+DEFAULT_RATES = {"adam": 0.001, "adadelta": 1.0}  # At Keras's 0.001, Adadelta learns nothing.
+
 
 def _is_sparse(gradient: Any) -> bool:
     return type(gradient).__name__ == "IndexedSlices"
@@ -84,11 +86,16 @@ class LazyAdam(keras.optimizers.Adam):
         _move_rows(variable, rows, update)
 
 
-def make_optimizer(name: str, learning_rate: Any = None) -> keras.optimizers.Optimizer:
-    """``"adam"``, or ``"adadelta"`` with Zeiler's settings."""
-    if name == "adadelta":
-        # At Keras's default rate of 0.001, Adadelta learns nothing.
-        return SparseAdadelta(learning_rate or 1.0, rho=0.95, epsilon=1e-6)
-    if name == "adam":
-        return LazyAdam(learning_rate or 0.001)
-    raise ValueError(f"Unknown optimizer {name!r}. Choose 'adam' or 'adadelta'.")
+def make_optimizer(
+    name: str, learning_rate: Any = None, decay_steps: int | None = None
+) -> keras.optimizers.Optimizer:
+    """``"adam"``, or ``"adadelta"`` with Zeiler's settings.
+
+    With ``decay_steps``, the rate falls to zero along a cosine in that many steps.
+    """
+    if name not in DEFAULT_RATES:
+        raise ValueError(f"Unknown optimizer {name!r}. Choose 'adam' or 'adadelta'.")
+    rate = learning_rate or DEFAULT_RATES[name]
+    if decay_steps:
+        rate = keras.optimizers.schedules.CosineDecay(rate, decay_steps)
+    return LazyAdam(rate) if name == "adam" else SparseAdadelta(rate, rho=0.95, epsilon=1e-6)

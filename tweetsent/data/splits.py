@@ -88,6 +88,14 @@ def mdsent_splits(setting: int, *, sample: bool = False) -> Splits:
     return Splits(drop_unusable(train, dev, *tests.values()), dev, tests)
 
 
+def pooled_splits(*, sample: bool = False) -> Splits:
+    """All of setting 2's tweets for training, with 2016's devtest set to watch the score on."""
+    train, dev, tests = mdsent_splits(2, sample=sample)
+    pooled = pd.concat([train, dev], ignore_index=True)
+    devtest = load_semeval("twitter-2016devtest", sample=sample)
+    return Splits(pooled, drop_unusable(devtest, pooled, *tests.values()), tests)
+
+
 def olid_splits(level: str, *, sample: bool = False) -> Splits:
     """One OLID level with a tenth of its training tweets as dev data.
 

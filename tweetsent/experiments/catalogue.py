@@ -74,11 +74,13 @@ EXPERIMENTS: dict[str, Experiment] = {
         f"trial-{name}": _sentiment("trial", "setting2", make, **_TRIAL)
         for name, make in tuned.SENTIMENT_TRIALS.items()
     },
-    "tuned": _sentiment("tuned", "setting2", tuned.sentiment),
+    "stopped": _sentiment("stopped", "setting2", tuned.sentiment_stopped),
+    "tuned": _sentiment("tuned", "setting2-pooled", tuned.sentiment),
     "deep-a": _offence("ensemble", "olid-a", _deep),
     "deep-a-rich": _offence("rich", "olid-a", partial(_deep, mode="rich"), **_ABLATION),
     "tfidf-a": _offence("tfidf", "olid-a", _tfidf, most_seeds=1),
     "tuned-a": _offence("tuned", "olid-a", tuned.offence),
+    "trial-a-annealed": _offence("trial", "olid-a", tuned.offence_annealed, **_TRIAL),
 }
 for _level in "bc":
     _task, _head = f"olid-{_level}", partial(_deep, subtask=_level)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tweetsent.data.benchmarks import load_olid
 from tweetsent.data.files import SAMPLE_FOLDER, sources
-from tweetsent.data.splits import Splits, mdsent_splits, olid_splits
+from tweetsent.data.splits import Splits, mdsent_splits, olid_splits, pooled_splits
 
 
 class Task(NamedTuple):
@@ -46,6 +46,7 @@ _SEMEVAL, _OLID = ("semeval", "lexicons", "clusters"), ("olid", "lexicons", "clu
 TASKS = {
     "setting1": Task(partial(mdsent_splits, 1), "f1_pn", _SEMEVAL),
     "setting2": Task(partial(mdsent_splits, 2), "f1_pn", _SEMEVAL),
+    "setting2-pooled": Task(pooled_splits, "f1_pn", _SEMEVAL),
     "subjectivity": Task(subjectivity_paths, "f1_pn", _SEMEVAL),
     **{f"olid-{level}": Task(partial(olid_splits, level), "macro_f1", _OLID) for level in "abc"},
     "olid-abc": Task(olid_paths, "macro_f1", _OLID),

@@ -15,9 +15,8 @@ def _cnn(profile: Profile, **options: Any) -> Any:
 
 def _rnn(profile: Profile, **options: Any) -> Any:
     layers = {"units": 96, "max_pooling": True, "embedding_dropout": 0.3, "dropout": 0.3}
-    return ts.NetworkClassifier(
-        "bilstm", layers, vectors=profile.vectors, learning_rate=0.003, **options
-    )
+    options = {"learning_rate": 0.003} | options
+    return ts.NetworkClassifier("bilstm", layers, vectors=profile.vectors, **options)
 
 
 def _lexicon_lr(profile: Profile, C: float = 0.5) -> Any:
@@ -66,7 +65,7 @@ SENTIMENT_TRIALS: dict[str, Callable[[Profile], Any]] = {
 }
 
 
-def sentiment(profile: Profile) -> Any:
+def sentiment_stopped(profile: Profile) -> Any:
     # Both networks peaked on dev data in their seventh epoch.
     options = {"metric": "f1_pn", "max_epochs": 8}
     members = {
@@ -77,8 +76,23 @@ def sentiment(profile: Profile) -> Any:
     return ts.Ensemble(members, metric="f1_pn")
 
 
+def annealed(profile: Profile, epochs: int, C: float, metric: str) -> Any:
+    """The same three members, on a fixed schedule that leaves dev data nothing to decide."""
+    options = {"metric": metric, "max_epochs": epochs, "patience": None}
+    members = {
+        "cnn": _cnn(profile, learning_rate=0.002, **options),
+        "rnn": _rnn(profile, learning_rate=0.0045, **options),
+        "lr": _lexicon_lr(profile, C),
+    }
+    return ts.Ensemble(members, metric=metric)
+
+
+sentiment = partial(annealed, epochs=6, C=0.5, metric="f1_pn")
+offence_annealed = partial(annealed, epochs=4, C=1, metric="macro_f1")
+
+
 def offence(profile: Profile) -> Any:
-    """Sub-task A borrows the sentiment recipe, with no trials of its own."""
+    """Sub-task A keeps early stopping, which beat the fixed schedule on its dev split."""
     options = {"max_epochs": 6, "patience": 2}
     members = {
         "cnn": _cnn(profile, **options),

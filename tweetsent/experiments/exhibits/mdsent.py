@@ -53,6 +53,7 @@ def leaderboard(runner: Runner) -> pd.DataFrame:
 def tuned_leaderboard(runner: Runner) -> pd.DataFrame:
     rows = {
         "Ours, tuned": _our_row(runner, "tuned"),
+        "Ours, stopped (the first attempt)": _our_row(runner, "stopped"),
         "Ours, setting 2": _our_row(runner, "setting2"),
         "SwissCheese, the winner (published)": published.SEMEVAL_2016.loc["SwissCheese"],
     }
