@@ -10,7 +10,7 @@ from tweetsent.experiments import tuned
 from tweetsent.experiments.profiles import Profile
 from tweetsent.experiments.records import WHOLE
 
-ABLATION_SEEDS = 2
+ABLATION_SEEDS = 3
 
 
 @dataclass(frozen=True)
