@@ -31,7 +31,8 @@ SYSTEMS = {
 
 @exhibit("confusion-matrices")
 def confusion_matrices(runner: Runner) -> Figure:
-    figure, axes = panels("Where each ensemble's test tweets go (mean over seeds)", 4, (15, 4.1))
+    point = "The rarest class is the hardest to get right (test tweets, mean over seeds)"
+    figure, axes = panels(point, 4, (15, 4.1))
     for axis, (name, title) in zip(axes, SYSTEMS.items(), strict=True):
         matrices = [record.confusion(main_test(name)) for record in runner.records(name)]
         draw_confusion(axis, sum(matrices) / len(matrices))
@@ -53,6 +54,7 @@ def ranking_b(runner: Runner) -> Figure:
     colours = [COLOURS[name] for name in systems]
     right.barh(range(4), np.bincount(wins, minlength=4) / len(wins), color=colours)
     draw_intervals(left, table, "score", colours)
+    left.locator_params("x", nbins=5)
     left.set_xlabel("Macro-F1, with its 95% interval")
     right.set_xlabel("Share of redrawn test sets on which it comes first")
     return figure
@@ -86,11 +88,11 @@ def error_slices(runner: Runner) -> Figure:
 @exhibit("open-questions", heavy=True)
 def open_questions(runner: Runner) -> pd.DataFrame:
     pairs = {
-        "A: keeping emoticons and hashtags": ("deep-a-rich", "deep-a"),
-        "B: POS-LSTM, less no tags": ("deep-b", "deep-b-dense_head"),
-        "B: bag of tags, less no tags": ("deep-b-bag_of_tags", "deep-b-dense_head"),
-        "C: POS-LSTM, less no tags": ("deep-c-pos_lstm", "deep-c-dense_head"),
-        "C: bag of tags, less no tags": ("deep-c", "deep-c-dense_head"),
+        "A: rich vs stripped tokens": ("deep-a-rich", "deep-a"),
+        "B: POS-LSTM vs no tags": ("deep-b", "deep-b-dense_head"),
+        "B: bag of tags vs no tags": ("deep-b-bag_of_tags", "deep-b-dense_head"),
+        "C: POS-LSTM vs no tags": ("deep-c-pos_lstm", "deep-c-dense_head"),
+        "C: bag of tags vs no tags": ("deep-c", "deep-c-dense_head"),
     }
     rows = {
         question: compare(runner, second, predictions(runner, first), predictions(runner, second))
@@ -99,11 +101,11 @@ def open_questions(runner: Runner) -> pd.DataFrame:
     for level in "abc":
         name = f"deep-{level}"
         for member in ("cnn", "rnn"):
-            rows[f"{level.upper()}: ensemble, less its {member.upper()}"] = compare(
+            rows[f"{level.upper()}: ensemble vs its {member.upper()}"] = compare(
                 runner, name, predictions(runner, name), predictions(runner, name, member)
             )
     staged = np.char.replace(predictions(runner, "two-stage"), "subjective/", "")
-    rows["MDSENT: subjectivity first, less one stage"] = compare(
+    rows["MDSENT: subjectivity first vs one stage"] = compare(
         runner, "setting1", staged, predictions(runner, "setting1")
     )
     return pd.DataFrame.from_dict(rows, "index")
@@ -117,7 +119,7 @@ def open_questions_plot(runner: Runner) -> Figure:
     figure, (axis,) = panels(title, size=(8.5, 4.8))
     draw_intervals(axis, table, "difference", [COLOURS["ensemble"] if c else GREY for c in clear])
     axis.axvline(0, color="k", linewidth=1)
-    axis.set_xlabel("Change in macro-F1 (MDSENT: F1PN), 95% interval")
+    axis.set_xlabel("First minus second: macro-F1 (MDSENT: F1PN), 95% interval")
     return figure
 
 
@@ -171,7 +173,8 @@ def headline(runner: Runner) -> pd.DataFrame:
 
 @exhibit("headline-plot", heavy=True)
 def headline_plot(runner: Runner) -> Figure:
-    figure, axes = panels("Our rebuilds beside the published scores", 4, (12, 3.6))
+    point = "Our rebuilds reach the papers' scores, and stop short of the winners'"
+    figure, axes = panels(point, 4, (13.5, 3.8))
     for axis, (benchmark, variants) in zip(axes, _headline(runner).items(), strict=True):
         for x, (variant, (ours, theirs)) in enumerate(variants.items()):
             spread = np.linspace(-0.12, 0.12, len(ours))

@@ -70,7 +70,7 @@ def cascade(runner: Runner) -> pd.DataFrame:
         reports = [ts.report(wanted, cut(run))["f1"].drop("macro average") for run in paths]
         f1 = pd.concat(reports, axis=1).fillna(0).mean(axis=1)
         rows[f"Sub-task {level.upper()}"] = {
-            "on gold inputs": scores(runner, f"deep-{level}").mean(),
+            "on gold inputs": scores(runner, f"deep-{level}")[: len(paths)].mean(),
             "end to end, same classes": f1[f1.index.str.count("/") == depth - 1].mean(),
             "end to end, all paths": f1.mean(),
             "accuracy, all paths": (cut(paths) == wanted).mean(),

@@ -115,7 +115,7 @@ def learning_curves(runner: Runner) -> Figure:
 
 @exhibit("mdsent-w")
 def weight_search(runner: Runner) -> Figure:
-    title = "Dev F1PN against the CNN's weight: ours, and the paper's choice"
+    title = "With more data the CNN earns more weight, but the best w varies by seed"
     figure, axes = panels(title, 2, (9, 3.8))
     for axis, (setting, name) in zip(axes, SETTINGS.items(), strict=True):
         for seed, record in enumerate(runner.records(setting)):
@@ -124,7 +124,7 @@ def weight_search(runner: Runner) -> Figure:
             axis.plot(w, max(curve), "ko", label=None if seed else "our w, for each seed")
         axis.axvline(published.MDSENT_RUNS[setting][0], c="k", ls=":", label="paper's mean w")
         axis.set(title=name, xlabel="w (0: LR alone, 1: CNN alone)", ylabel="Dev F1PN")
-    axes[0].legend(frameon=False, loc="lower center")
+    axes[1].legend(frameon=False, loc="lower center")
     return figure
 
 
@@ -132,8 +132,8 @@ def weight_search(runner: Runner) -> Figure:
 def fusion(runner: Runner) -> pd.DataFrame:
     fused = predictions(runner, "fused")
     rivals = {
-        "LR's features in the CNN, less the ensemble": predictions(runner, "setting1"),
-        "LR's features in the CNN, less the CNN alone": predictions(runner, "setting1", "cnn"),
+        "LR's features in the CNN vs the ensemble": predictions(runner, "setting1"),
+        "LR's features in the CNN vs the CNN alone": predictions(runner, "setting1", "cnn"),
     }
     rows = {name: compare(runner, "setting1", fused, rival) for name, rival in rivals.items()}
     return pd.DataFrame.from_dict(rows, "index")
