@@ -116,6 +116,21 @@ def test_train_then_evaluate(source, tmp_path, capsys, vectors, system):
     assert totals == {"app": 45, "billing": 55, "delivery": 70, "praise": 30}
 
 
+def test_a_class_that_the_file_lacks_is_not_averaged_in(source, capsys):
+    rows = ["I love it,positive", "I hate it,negative"] * 10 + ["the train leaves at six,positive"]
+    source.write_text("\n".join(["text,label", *rows]))
+    assert main(["evaluate", str(source)]) == 0
+    assert f"macro-F1 {(1 + 20 / 21) / 2:.3f}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(("out", "message"), [("in.csv", "not a model"), ("sentiment", "bundled")])
+def test_train_refuses_a_name_that_would_lose_a_file_or_the_model(source, capsys, out, message):
+    before = source.read_bytes()
+    assert main(["train", SUPPORT, "--label", "topic", "--out", out]) == 1
+    assert message in capsys.readouterr().err
+    assert source.read_bytes() == before
+
+
 def test_copying_the_course_spares_a_changed_notebook(tmp_path):
     assert main(["notebooks", str(tmp_path)]) == 0
     (tmp_path / "01-data.ipynb").write_text("my work")

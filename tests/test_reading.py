@@ -51,6 +51,10 @@ SAVED_AS = {
     "returns.csv": as_csv([HEADER, *ROWS], ending="\r"),
     "gaps.csv": as_csv([[], HEADER, ROWS[0], [], ["", "", ""], *ROWS[1:], []]),
     "title.csv": as_csv([["My tweets, March"], ["Exported", "today", ""], [], HEADER, *ROWS]),
+    "named.csv": "Tweets\n" + CLEAN,
+    "named-and-padded.csv": "Tweets,,\n" + CLEAN,
+    "named-and-dated.csv": "Content,March,\n" + CLEAN,
+    "marks.csv": "\ufeff" + as_csv([HEADER, *ROWS[:2]]) + "\ufeff" + as_csv([HEADER, *ROWS[2:]]),
     "hint.csv": "sep=;\n" + as_csv([HEADER, *ROWS], ";"),
     "case.csv": as_csv([[" ID", "Text ", "LABEL"], *ROWS[:4], [*ROWS[4][:2], " Pos "]]),
     "trailing.csv": as_csv([[*row, ""] for row in [HEADER, *ROWS]]),
@@ -88,6 +92,25 @@ def test_one_tweet_to_a_line(read):
     lines = ["good, really", '"unclosed, sadly', "null", "text"]
     assert read("\n\n".join(lines), "tweets.txt")["text"].tolist() == lines
     assert read("Tweet\nwell, fine\nok\n")["text"].tolist() == ["well, fine", "ok"]
+    halves = [f"{word} day, {word}ly said" for word in "sad bad mad odd cold warm".split()]
+    assert read("\n".join(halves), "tweets.txt")["text"].tolist() == halves
+
+
+def test_an_empty_text_that_is_written_out_keeps_its_row(read):
+    assert read('text\na\n""\n\nb\n')["text"].tolist() == ["a", "", "b"]
+    assert read('{"text": ""}\n{"text": "b"}', "a.jsonl")["text"].tolist() == ["", "b"]
+
+
+def test_lines_joined_by_quotes_are_reported_where_no_column_can_tell(read):
+    with pytest.warns(UserWarning, match="line 3 opens a quote that runs over 2 lines"):
+        assert read('text\nok\n"one\ntwo"\n')["text"].tolist() == ["ok", "one\ntwo"]
+
+
+def test_a_title_that_names_a_text_is_not_the_header(read):
+    rows = "".join(f"{n},tweet number {n},pos\n" for n in range(9))
+    for title in ("Tweets", "Tweets,,"):
+        with pytest.raises(TweetFileError, match=r"(?s)holds the text.*2  body"):
+            read(f"{title}\nid,body,label\n{rows}")
 
 
 @pytest.mark.parametrize("header", ["", "id\tlabel\ttext\n"])
@@ -118,11 +141,8 @@ def test_a_space_after_every_comma(read):
 
 
 def test_a_missing_label_keeps_its_row(read):
-    assert read("text,label\na,x\nb, \nc,None\n")["label"].fillna("-").tolist() == [
-        "x",
-        "-",
-        "None",
-    ]
+    labels = read("text,label\na,x\nb, \nc,None\nd,NA\ne,#N/A\n")["label"]
+    assert labels.fillna("-").tolist() == ["x", "-", "None", "-", "-"]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +153,8 @@ def test_a_missing_label_keeps_its_row(read):
         ("text,label\nfine,pos\nlonely\nok,pos\n", "line 3 has 1 cell"),
         ('text,label\nfine,pos\n"open,neg\nok,pos\n', "line 3 has a quote"),
         ('id,text,label\n1,a,pos\n2,"open,neg\n3,shut",pos\n4,b,neg\n', "line 3 opens a quote"),
+        ('text,label,by\na,x,al\nb,y,bo\n"c,x,cy\nd",y,di\ne,x,ed\n', "line 4 opens a quote"),
+        ('{"text": {"0": "a", "1": "b"}}', "line 1 holds whole columns"),
         ("a b,pos\ntext,label\nc d,pos\n", "line 1 looks like a tweet"),
         ("text,tweet,label\na,b,c\n", "more than one column"),
         ("id,body,label\n1,a b,c\n", r"(?s)holds the text.*2  body"),
@@ -162,6 +184,7 @@ def test_a_damaged_container_is_refused(read, name):
         read(b"not what its name says", name)
 
 
+@pytest.mark.filterwarnings("ignore:.*read as one tweet")
 @given(
     st.lists(st.text(" ab,;|\"'\n😍", max_size=12), min_size=1, max_size=6),
     st.sampled_from(",;\t"),

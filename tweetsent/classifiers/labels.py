@@ -16,7 +16,7 @@ def as_labels(labels: ArrayLike, count: int) -> NDArray[Any]:
     if len(missing):
         raise ValueError(
             f"{len(missing)} text(s) have no label, the first at position {missing[0]}. "
-            "Label them or remove those rows."
+            "Label them or remove those rows. In a file, NA, N/A, NaN and NULL mean no label."
         )
     if len({isinstance(label, str) for label in given}) > 1:
         raise ValueError(

@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 import warnings
+import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,7 +57,8 @@ def _labelled(arguments: Namespace) -> pd.DataFrame:
     if lines:
         raise ValueError(
             f"{file.name}: {len(lines)} row(s) have no label, the first on line {lines[0]}. "
-            "Label them or remove those rows."
+            "Label them or remove those rows. NA, N/A, NaN and NULL mean no label, so rename a "
+            "class that is spelled so."
         )
     return tweets
 
@@ -74,17 +76,32 @@ def _print_scores(gold: Any, predicted: Any, majority: Any) -> None:
         bounds = table[[measure, f"{measure} low", f"{measure} high"]].to_numpy()
         table[measure] = ["{:.3f} [{:.3f}, {:.3f}]".format(*row) for row in bounds]
     print(table[["tweets", "precision", "recall", "f1"]].to_string())
-    print("Brackets hold 95% bootstrap intervals.\n")
+    print("Brackets hold 95% bootstrap intervals. Averages leave out a class with no tweets.\n")
     for name, answers in (
         ("model", predicted),
         (f"majority baseline ({majority})", [majority] * len(gold)),
     ):
         accuracy = (pd.Series(answers).to_numpy() == pd.Series(gold).to_numpy()).mean()
-        print(f"macro-F1 {ts.macro_f1(gold, answers):.3f}  accuracy {accuracy:.3f}  {name}")
+        macro_f1 = ts.report(gold, answers)["f1"].iloc[-1]
+        print(f"macro-F1 {macro_f1:.3f}  accuracy {accuracy:.3f}  {name}")
+
+
+def _check_model_output(out: Path) -> None:
+    if str(out) in ("sentiment", "offensive"):
+        raise ValueError(f"{out} is the name of a bundled model. Use --out {out}.tweetsent.")
+    if out.exists() and out.stat().st_size and not _is_model(out):
+        raise ValueError(f"{out} exists and is not a model. Choose another name.")
+
+
+def _is_model(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, "manifest.json").exists()
 
 
 def train(arguments: Namespace) -> None:
     _check_output(arguments.out, arguments.file)
+    _check_model_output(arguments.out)
+    if arguments.seed < 0:
+        raise ValueError("--seed takes a whole number from 0 up.")
     tweets = _labelled(arguments)
     from tweetsent.classifiers.base import as_labelled, hold_out
     from tweetsent.classifiers.labels import classes_of

@@ -70,12 +70,28 @@ def _unsure(row: Row) -> TweetFileError:
     )
 
 
+def _is_title(row: Row, below: Sequence[Row], width: int) -> bool:
+    """Whether a row that names a text, as "Tweets" does, is only a title above the header."""
+    filled = len(trimmed(row.cells))
+    if width == 1:
+        return bool(below) and names_a_text(below[0].cells, None)
+    return filled == 1 or (
+        filled < width
+        and any(
+            _has_name(later.cells, "text") and not _recurs(later.cells, below)
+            for later in below[:MAX_TITLE_ROWS]
+        )
+    )
+
+
 def _named_header(head: Sequence[Row], text: Column | None, header: bool | None) -> int | None:
     width = usual_width(head)
     for position, row in enumerate(head[: MAX_TITLE_ROWS if width > 1 else 3]):
         if len(row.cells) < width or not names_a_text(row.cells, text):
             continue
         below = head[position + 1 :]
+        if _is_title(row, below, width):
+            continue
         if _recurs(row.cells, below) and width > 1 and not _has_name(row.cells, "label", "id"):
             continue  # A short tweet, with its label.
         if position and width == 1 and not header:

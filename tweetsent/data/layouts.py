@@ -9,6 +9,7 @@ from pathlib import Path
 from tweetsent.data import rows as parsers
 from tweetsent.data.columns import MAX_TITLE_ROWS, Column, names_a_text, usual_width
 from tweetsent.data.rows import HEAD_ROWS, Line, Row, TweetFileError, is_blank, trimmed
+from tweetsent.data.stray_quotes import kind_of, refuse_swallowed
 
 SEPARATORS = "\t,;|"
 _ONE_COLUMN = "\x1f"  # A separator that never occurs: quoting is undone and commas stay.
@@ -30,8 +31,14 @@ def _rough_head(lines: list[Line], separator: str) -> list[Row]:
 
 
 def _header_width(head: list[Row], text: Column | None) -> int:
-    rows = head[:MAX_TITLE_ROWS]
-    return next((len(row.cells) for row in rows if names_a_text(row.cells, text)), 0)
+    widths = [len(row.cells) for row in head[:MAX_TITLE_ROWS] if names_a_text(row.cells, text)]
+    # A lone "Tweets" above a wider header is a title.
+    return next((width for width in widths if width > 1), min(len(widths), 1))
+
+
+def _has_ids_or_labels(head: list[Row]) -> bool:
+    columns = zip(*(row.cells for row in head if len(row.cells) > 1), strict=False)
+    return any(2 * len(set(map(kind_of, column))) <= len(column) for column in columns)
 
 
 def _guess_separator(lines: list[Line], is_table: bool, asked: tuple[Column | None, ...]) -> str:
@@ -42,8 +49,6 @@ def _guess_separator(lines: list[Line], is_table: bool, asked: tuple[Column | No
         # Outside a table, "text, please" is a tweet unless the other lines have commas too.
         if _header_width(head, asked[0]) > 1 and (is_table or usual_width(head) > 1):
             return each
-    if _header_width(heads[","][:3], asked[0]) == 1:
-        return one_column
 
     def agreement(separator: str) -> tuple[float, int]:
         head, width = heads[separator], usual_width(heads[separator])
@@ -51,10 +56,14 @@ def _guess_separator(lines: list[Line], is_table: bool, asked: tuple[Column | No
         return (fitting / len(head) if width > 1 else 0, width)
 
     best = max(SEPARATORS, key=agreement)
+    if _header_width(heads[","][:3], asked[0]) == 1:
+        titled = agreement(best)[0] > 0.7 and _has_ids_or_labels(heads[best][2:])
+        return best if titled else one_column
     if is_table or best == "\t" or any(column is not None for column in asked):
         return best if agreement(best)[0] > 0.5 else one_column
     # Tweets hold commas, so a file that does not call itself a table needs strong evidence.
-    return best if agreement(best)[0] > 0.95 and len(heads[best]) > 4 else one_column
+    is_plain = agreement(best)[0] > 0.95 and len(heads[best]) > 4
+    return best if is_plain and _has_ids_or_labels(heads[best]) else one_column
 
 
 def choose_parser(
@@ -89,4 +98,4 @@ def choose_parser(
     # A typed file may have a space after every separator, which is then part of no cell.
     spaced = 2 * sum(row.cells[-1].startswith(" ") for row in head) > len(head) and width > 1
     rows = partial(parsers.csv_rows, separator=chosen, spaced=spaced)
-    return lambda: parsers.refuse_swallowed(rows(lines()), head, chosen, width)
+    return lambda: refuse_swallowed(rows(lines()), head, chosen, width, path.name)

@@ -22,6 +22,8 @@ from tweetsent.data.columns import (
 from tweetsent.data.layouts import choose_parser, format_of, head_of
 from tweetsent.data.rows import Row, TweetFileError, is_blank, trimmed
 
+_NO_LABEL = ("", "na", "n/a", "#n/a", "nan", "null")  # As R, Excel, pandas and SQL write it.
+
 
 class TweetFile:
     """A file's columns, and its rows as a stream. The arguments are those of ``read_tweets``."""
@@ -83,8 +85,9 @@ class TweetFile:
     def _fitted(self, rows: Iterable[Row]) -> Iterator[Row]:
         """The rows of data, each with a cell for every column."""
         is_sheet = format_of(self.path).startswith(".xls")
-        for line, cells in rows:
-            if line < self._first_line or is_blank(cells) or cells[: self._width] == self._header:
+        for line, cells, stated in rows:
+            empty = is_blank(cells) and not (stated and len(cells) >= self._width)
+            if line < self._first_line or empty or cells[: self._width] == self._header:
                 continue
             short = len(cells) < self._fewest and not is_sheet
             if short or (len(cells) > self._width and not is_blank(cells[self._width :])):
@@ -132,8 +135,7 @@ class TweetFile:
         texts = [re.sub("[\ud800-\udfff]", "\ufffd", text) for text in cells[self.text]]
         table: dict[str, Any] = {"id": list(ids), "text": texts}
         if label is not None:
-            is_olid = self.columns.names[label].casefold().startswith("subtask")
-            table["label"] = _one_spelling(cells[label], ("", "null") if is_olid else ("",))
+            table["label"] = _one_spelling(cells[label])
         names = distinct_names(self.columns.names, ("id", "text", "label"))
         table |= {
             names[i]: cells[i] for i in range(self._width) if i not in (id_at, self.text, label)
@@ -147,11 +149,11 @@ def label_key(label: Any) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain)
 
 
-def _one_spelling(labels: list[str], missing: tuple[str, ...]) -> list[str | None]:
+def _one_spelling(labels: list[str]) -> list[str | None]:
     """Each label in the commonest of its spellings."""
     counts = Counter(" ".join(label.split()) for label in labels)
     commonest = {label_key(s): s for s in sorted(counts, key=lambda s: (counts[s], -len(s), s))}
-    return [None if (key := label_key(label)) in missing else commonest[key] for label in labels]
+    return [None if key in _NO_LABEL else commonest[key] for key in map(label_key, labels)]
 
 
 def read_tweets(
@@ -168,7 +170,8 @@ def read_tweets(
 
     It reads CSV, TSV, JSON Lines, xlsx and one tweet to a line; the text formats may be compressed.
     ``text`` and ``label`` are column names, or numbers that count from 1, and are needed only where
-    the columns are not plain. ``label=False`` reads no labels. An empty label is kept, as missing.
+    the columns are not plain. ``label=False`` reads no labels. A label that is empty, or is
+    NA, N/A, NaN or NULL, is kept as missing.
 
     The other arguments settle what a file leaves open: whether its first row is a ``header``, its
     ``separator`` (a character, ``"tab"``, or ``"none"`` for one tweet to a line), its ``encoding``,

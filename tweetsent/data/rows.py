@@ -6,7 +6,6 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime, time
 from itertools import islice
@@ -28,6 +27,7 @@ class TweetFileError(ValueError):
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    stated: bool = False  # Written out, as "" or a JSON object is: a row even if it is empty.
 
 
 Line = tuple[int, str]
@@ -59,7 +59,7 @@ def read_lines(path: Path, encoding: str) -> Iterator[Line]:
                     raise TweetFileError(
                         f"line {number} is over the limit of {MAX_LINE_CHARACTERS:,} characters"
                     )
-                yield number, line
+                yield number, line.removeprefix("\ufeff")  # Joined files keep their marks.
     except TweetFileError:
         raise
     except (
@@ -94,7 +94,7 @@ def csv_rows(
         for cells in csv.reader(
             remember_start(), delimiter=separator, strict=strict, skipinitialspace=spaced
         ):
-            yield Row(start, cells)
+            yield Row(start, cells, cells == [""])
             start = 0
     except csv.Error as error:
         if strict:
@@ -138,33 +138,6 @@ def tab_rows(lines: Iterable[Line], width: int) -> Iterator[Row]:
         yield Row(number, quoted or [unquote(cell) for cell in cells])
 
 
-def refuse_swallowed(
-    rows: Iterable[Row], head: list[Row], separator: str, width: int
-) -> Iterator[Row]:
-    """Stop at a quoted cell whose lines look like rows: two stray quote marks have joined them."""
-
-    def kind(cell: str) -> str:
-        return re.sub(r"\d+", "9", cell.strip().casefold())
-
-    # The first and last columns survive a stray quote. Ids and labels there repeat their kind.
-    ends = {
-        end: {k for k, n in Counter(kind(row.cells[end]) for row in head).items() if n > 1 and k}
-        for end in (0, -1)
-    }
-    for row in rows:
-        lines = re.split(r"[\r\n]+", separator.join(row.cells))
-        if len(lines) > 1 and width > 1:
-            pieces = [line.split(separator) for line in lines]
-            for end, kinds in ends.items():
-                known = kinds | {kind(row.cells[end])}
-                if all(len(cells) >= width and kind(cells[end]) in known for cells in pieces):
-                    raise TweetFileError(
-                        f"line {row.line} opens a quote that closes only in a later row. Put the "
-                        "whole cell in quotes and double the quote marks inside it"
-                    )
-        yield row
-
-
 def _json_objects(lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in lines:
         if line.strip():
@@ -174,6 +147,11 @@ def _json_objects(lines: Iterable[Line]) -> Iterator[tuple[int, dict[str, Any]]]
                 fields = None
             if not isinstance(fields, dict):
                 raise TweetFileError(f"line {number} is not a JSON object. Write one on each line")
+            if fields and all(isinstance(value, dict | list) for value in fields.values()):
+                raise TweetFileError(
+                    f"line {number} holds whole columns or lists. Write one tweet on each line, as "
+                    "pandas does with to_json(orient='records', lines=True)"
+                )
             yield number, fields
 
 
@@ -188,7 +166,7 @@ def json_rows(lines: Callable[[], Iterable[Line]]) -> Iterator[Row]:
         cells = {key.strip().casefold(): _as_text(value) for key, value in fields.items()}
         if len(cells) < len(fields):
             raise TweetFileError(f"line {number} has keys that differ only in case. Rename one")
-        yield Row(number, [cells.get(name, "") for name in names])
+        yield Row(number, [cells.get(name, "") for name in names], stated=True)
 
 
 def _as_text(value: Any) -> str:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.random import RandomState
 from numpy.typing import ArrayLike, NDArray
 
 from tweetsent.evaluation.metrics import (
@@ -29,6 +30,13 @@ class Comparison(NamedTuple):
     p_value: float
 
 
+def _redrawn(counts: NDArray[np.integer], seed: int) -> NDArray[np.integer]:
+    """The counts, and below them ``DRAWS`` rows of counts drawn with replacement."""
+    # Unlike default_rng, RandomState gives the same draws in every version of NumPy.
+    draws = RandomState(seed).multinomial(counts.sum(), counts / counts.sum(), DRAWS)
+    return np.vstack([counts, draws])
+
+
 def resample_counts(
     gold: ArrayLike, *systems: ArrayLike, seed: int = 0
 ) -> tuple[NDArray[Any], list[NDArray[np.float64]]]:
@@ -44,8 +52,7 @@ def resample_counts(
     positions = class_positions(labels.ravel(), classes).reshape(labels.shape)
     # Tweets that every run treats alike are interchangeable, which makes the draws cheap.
     patterns, counts = np.unique(positions[0] * size + positions[1:], axis=1, return_counts=True)
-    rng = np.random.default_rng(seed)
-    weights = np.vstack([counts, rng.multinomial(counts.sum(), counts / counts.sum(), DRAWS)])
+    weights = _redrawn(counts, seed)
     cells = [weights @ (row[:, None] == np.arange(size**2)).astype(float) for row in patterns]
     matrices = np.stack(cells, axis=1).reshape(len(weights), -1, size, size)
 
@@ -53,7 +60,7 @@ def resample_counts(
     for part in np.split(matrices, np.cumsum([len(run) for run in runs])[:-1], axis=1):
         n = part.shape[1]
         # Systems with equally many runs redraw the same seeds, which keeps those paired too.
-        chosen = np.vstack([range(n), np.random.default_rng(seed).integers(n, size=(DRAWS, n))])
+        chosen = np.vstack([range(n), RandomState(seed).randint(n, size=(DRAWS, n))])
         resampled.append(part[np.arange(len(part))[:, None], chosen])
     return classes, resampled
 
@@ -88,15 +95,19 @@ def paired_test(
 
 
 def report(gold: ArrayLike, predicted: ArrayLike, seed: int = 0) -> pd.DataFrame:
-    """Each class's precision, recall and F1, and their means, with 95% intervals."""
+    """Each class's precision, recall and F1, and their means, with 95% intervals.
+
+    The means leave out a class that is only ever predicted. Each such prediction already lowers
+    another class's recall, and one of them would otherwise add a whole class with a score of 0.
+    """
     counts = confusion_matrix(gold, predicted).to_numpy()
     classes, total = np.union1d(gold, predicted), counts.sum()
     # For one system, redrawing tweets is redrawing the cells of its confusion matrix.
-    draws = np.random.default_rng(seed).multinomial(total, counts.ravel() / total, DRAWS)
-    matrices = np.concatenate([counts[None], draws.reshape(DRAWS, *counts.shape)])
+    matrices = _redrawn(counts.ravel(), seed).reshape(-1, *counts.shape)
     table = pd.DataFrame({"tweets": [*counts.sum(axis=1), total]}, [*classes, "macro average"])
     for name, scores in class_scores(matrices).items():
-        intervals = [_interval(column) for column in (*scores.T, scores.mean(axis=1))]
+        means = scores[:, counts.any(axis=1)].mean(axis=1)
+        intervals = [_interval(column) for column in (*scores.T, means)]
         table[[name, f"{name} low", f"{name} high"]] = intervals
     return table
 

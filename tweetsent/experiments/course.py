@@ -1,5 +1,7 @@
 """What a notebook needs: its profile, its data, its runs, and a way to check an exercise."""
 
+import base64
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -46,8 +48,13 @@ class Course(Runner):
         display(Image(path.read_bytes()) if path.suffix == ".png" else exhibits.read_table(path))
 
     @staticmethod
-    def check(answer: Any, expected: Any) -> None:
-        """Say whether an exercise's answer is right. ``...`` stands for no answer yet."""
+    def check(answer: Any, expected: Any = None, *, sealed: str = "") -> None:
+        """Say whether an exercise's answer is right. ``...`` stands for no answer yet.
+
+        ``sealed`` gives the expected value as Base64 of its JSON, so that a glance spoils nothing.
+        """
+        if sealed:
+            expected = json.loads(base64.b64decode(sealed))
         if answer is ... or answer is None:
             print("Not answered yet.")
             return

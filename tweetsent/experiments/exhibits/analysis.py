@@ -31,7 +31,7 @@ SYSTEMS = {
 
 @exhibit("confusion-matrices")
 def confusion_matrices(runner: Runner) -> Figure:
-    point = "The rarest class is the hardest to get right (test tweets, mean over seeds)"
+    point = "The rarest class has the lowest precision (test tweets, mean over seeds)"
     figure, axes = panels(point, 4, (15, 4.1))
     for axis, (name, title) in zip(axes, SYSTEMS.items(), strict=True):
         matrices = [record.confusion(main_test(name)) for record in runner.records(name)]
