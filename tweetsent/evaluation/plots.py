@@ -20,11 +20,13 @@ COLOURS = {
 }
 
 
-def panels(title: str, columns: int = 1, size: tuple[float, float] = (7, 4), **options: Any) -> Any:
-    """A titled figure and its row of axes."""
+def panels(
+    title: str, columns: int = 1, size: tuple[float, float] = (7, 4), rows: int = 1, **options: Any
+) -> Any:
+    """A titled figure and its axes, in reading order."""
     figure = Figure(size, layout="constrained")
     figure.suptitle(title, fontweight="bold", parse_math=False)
-    axes = figure.subplots(1, columns, squeeze=False, **options)[0]
+    axes = figure.subplots(rows, columns, squeeze=False, **options).ravel()
     for axis in axes:
         axis.spines[["top", "right"]].set_visible(False)
     return figure, axes

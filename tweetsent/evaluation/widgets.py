@@ -34,7 +34,7 @@ def error_browser(texts: Iterable[str], gold: ArrayLike, predicted: ArrayLike) -
         in_cell = tweets["text"][(tweets["gold"] == chosen[0]) & (tweets["predicted"] == chosen[1])]
         page.max = max(1, -(-len(in_cell) // PAGE_SIZE))
         shown = in_cell.iloc[(page.value - 1) * PAGE_SIZE : page.value * PAGE_SIZE]
-        heading = html.escape(f"Gold {chosen[0]}, predicted {chosen[1]}: {len(in_cell)} tweets")
+        heading = html.escape(f"Gold {chosen[0]}, predicted {chosen[1]}: {len(in_cell)} tweet(s)")
         items = "".join(f"<li>{html.escape(text)}</li>" for text in shown)
         listing.value = _as_text(f"<b>{heading}</b><ul>{items}</ul>")
 

@@ -32,7 +32,7 @@ SYSTEMS = {
 @exhibit("confusion-matrices")
 def confusion_matrices(runner: Runner) -> Figure:
     point = "The rarest class has the lowest precision (test tweets, mean over seeds)"
-    figure, axes = panels(point, 4, (15, 4.1))
+    figure, axes = panels(point, 2, (8.6, 8), rows=2)
     for axis, (name, title) in zip(axes, SYSTEMS.items(), strict=True):
         matrices = [record.confusion(main_test(name)) for record in runner.records(name)]
         draw_confusion(axis, sum(matrices) / len(matrices))
