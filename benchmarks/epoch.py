@@ -32,6 +32,18 @@ def textbook(vocab_size: int, alphabet_size: int, widths: list[int]) -> Any:
     return network
 
 
+def epoch_seconds(network: Any, inputs: list[np.ndarray], targets: np.ndarray) -> float:
+    """Up to the last batch, since `fit` may then idle until tf.data's autotuner wakes."""
+    import keras
+
+    moments = [time.perf_counter()]
+    clock = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda batch, logs: moments.append(time.perf_counter())
+    )
+    network.fit(inputs, targets, batch_size=50, verbose=0, callbacks=[clock])
+    return moments[-1] - moments[0]
+
+
 def main() -> None:
     train, dev, tests = mdsent_splits(2)
     model = ts.MDSENT(max_epochs=2, random_state=0)
@@ -50,9 +62,7 @@ def main() -> None:
     targets = np.searchsorted(cnn.classes_, train["label"])
     peer = textbook(int(inputs[0].max()) + 1, len(cnn.alphabet_), widths)
     peer.fit([part[:150] for part in inputs], targets[:150], batch_size=50, verbose=0)  # Tracing.
-    started = time.perf_counter()
-    peer.fit(inputs, targets, batch_size=50, verbose=0)
-    theirs, ours = time.perf_counter() - started, cnn.history_["seconds"][1]
+    theirs, ours = epoch_seconds(peer, inputs, targets), cnn.history_["seconds"][1]
     result = {
         "our seconds": ours,
         "textbook seconds": round(theirs, 2),

@@ -59,7 +59,10 @@ def as_dataset(batches: Callable[[], Iterator[Any]]) -> Any:
 
     # Given a bare generator, Keras fixes any dimension on which the first batches agree.
     signature = tf.nest.map_structure(lambda a: _any_shape(a, a.dtype.name), next(batches()))
-    return tf.data.Dataset.from_generator(batches, output_signature=signature)
+    # The autotuner sleeps for up to a minute at a time, and the end of `fit` waits for it.
+    options = tf.data.Options()
+    options.autotune.enabled = False
+    return tf.data.Dataset.from_generator(batches, output_signature=signature).with_options(options)
 
 
 def compile_network(network: keras.Model, optimizer: Any, loss: Any, **options: Any) -> None:
