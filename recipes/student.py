@@ -105,7 +105,7 @@ def distil(
     outputs = {name: keras.layers.Dense(size, name=name)(r_vector) for name, size in sizes.items()}
     network = keras.Model(body.input, outputs)
 
-    steps = epochs * -(-len(texts) // BATCH_SIZE)
+    steps = epochs * networks.steps_per_epoch(len(texts), BATCH_SIZE)
     warmup = steps // 40 + 1
     rate = keras.optimizers.schedules.CosineDecay(
         0.0, steps - warmup, warmup_target=0.002, warmup_steps=warmup

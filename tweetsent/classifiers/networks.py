@@ -35,6 +35,10 @@ def take(inputs: Inputs, rows: Rows) -> tuple[NDArray[Any], ...]:
     )
 
 
+def steps_per_epoch(rows: int, batch_size: int) -> int:
+    return -(-rows // batch_size)
+
+
 def shuffled_batches(lengths: Rows, batch_size: int, rng: np.random.Generator) -> list[Rows]:
     """One epoch's batches in random order, each of tweets of similar length."""
     order = rng.permutation(len(lengths))
@@ -159,7 +163,7 @@ def fit_network(
     network.fit(
         as_dataset(batches),
         epochs=epochs,
-        steps_per_epoch=-(-len(lengths) // batch_size),
+        steps_per_epoch=steps_per_epoch(len(lengths), batch_size),
         callbacks=list(callbacks),
         shuffle=False,
         verbose=0,

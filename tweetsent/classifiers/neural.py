@@ -113,7 +113,7 @@ class NetworkClassifier(TextClassifier):
             self.patience,
             self.verbose,
         )
-        steps = self.max_epochs * -(-len(train.texts) // self.batch_size)
+        steps = self.max_epochs * networks.steps_per_epoch(len(train.texts), self.batch_size)
         optimizer = make_optimizer(
             self.optimizer, self.learning_rate, steps if self.patience is None else None
         )

@@ -31,8 +31,9 @@ def refuse_swallowed(
     """
     kinds, reported = _repeated_kinds(head, width), False
     for row in rows:
-        pieces = [line.split(separator) for line in _LINE_ENDS.split(separator.join(row.cells))]
-        if len(pieces) > 1 and all(len(cells) >= width for cells in (*pieces, row.cells)):
+        lines = _LINE_ENDS.split(separator.join(row.cells))
+        pieces = [line.split(separator) for line in lines] if len(lines) > 1 else []
+        if pieces and all(len(cells) >= width for cells in (*pieces, row.cells)):
             broken = next(i for i, cell in enumerate(row.cells) if _LINE_ENDS.search(cell))
             others = [column for column in range(width) if column != broken]
             for column in others:

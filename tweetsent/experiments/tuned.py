@@ -15,8 +15,9 @@ def _cnn(profile: Profile, **options: Any) -> Any:
 
 def _rnn(profile: Profile, **options: Any) -> Any:
     layers = {"units": 96, "max_pooling": True, "embedding_dropout": 0.3, "dropout": 0.3}
-    options = {"learning_rate": 0.003} | options
-    return ts.NetworkClassifier("bilstm", layers, vectors=profile.vectors, **options)
+    return ts.NetworkClassifier(
+        "bilstm", layers, vectors=profile.vectors, learning_rate=0.003, **options
+    )
 
 
 def _lexicon_lr(profile: Profile, C: float = 0.5) -> Any:
@@ -65,41 +66,28 @@ SENTIMENT_TRIALS: dict[str, Callable[[Profile], Any]] = {
 }
 
 
-def sentiment_stopped(profile: Profile) -> Any:
-    # Both networks peaked on dev data in their seventh epoch.
-    options = {"metric": "f1_pn", "max_epochs": 8}
-    members = {
-        "cnn": _cnn(profile, **options),
-        "rnn": _rnn(profile, **options),
-        "lr": _lexicon_lr(profile),
-    }
-    return ts.Ensemble(members, metric="f1_pn")
+def _trio(
+    profile: Profile, C: float, metric: str, rates: dict[str, float] | None = None, **options: Any
+) -> Any:
+    """A CNN, a BiLSTM and the lexicon LR. ``options`` go to both networks."""
+    networks = {"cnn": _cnn, "rnn": _rnn}
+    members = {name: make(profile, metric=metric, **options) for name, make in networks.items()}
+    for name, rate in (rates or {}).items():
+        members[name].set_params(learning_rate=rate)
+    return ts.Ensemble(members | {"lr": _lexicon_lr(profile, C)}, metric=metric)
 
 
-def annealed(profile: Profile, epochs: int, C: float, metric: str) -> Any:
-    """The same three members, on a fixed schedule that leaves dev data nothing to decide."""
-    options = {"metric": metric, "max_epochs": epochs, "patience": None}
-    members = {
-        "cnn": _cnn(profile, learning_rate=0.002, **options),
-        "rnn": _rnn(profile, learning_rate=0.0045, **options),
-        "lr": _lexicon_lr(profile, C),
-    }
-    return ts.Ensemble(members, metric=metric)
+_sentiment = partial(_trio, C=0.5, metric="f1_pn")
+_offence = partial(_trio, C=1, metric="macro_f1")
+# A fixed schedule, which leaves dev data nothing to decide.
+_ANNEALED: dict[str, Any] = {"patience": None, "rates": {"cnn": 0.002, "rnn": 0.0045}}
 
-
-sentiment = partial(annealed, epochs=6, C=0.5, metric="f1_pn")
-offence_annealed = partial(annealed, epochs=4, C=1, metric="macro_f1")
-
-
-def offence(profile: Profile) -> Any:
-    """Sub-task A keeps early stopping, which beat the fixed schedule on its dev split."""
-    options = {"max_epochs": 6, "patience": 2}
-    members = {
-        "cnn": _cnn(profile, **options),
-        "rnn": _rnn(profile, **options),
-        "lr": _lexicon_lr(profile, 1),
-    }
-    return ts.Ensemble(members)
+# Both networks peaked on dev data in their seventh epoch.
+sentiment_stopped = partial(_sentiment, max_epochs=8)
+sentiment = partial(_sentiment, max_epochs=6, **_ANNEALED)
+# Sub-task A keeps early stopping, which beat the fixed schedule on its dev split.
+offence = partial(_offence, max_epochs=6, patience=2)
+offence_annealed = partial(_offence, max_epochs=4, **_ANNEALED)
 
 
 def target_candidates(profile: Profile) -> Any:
