@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-package lint lab figures weights wheel-check
+.PHONY: demo test test-package lint lab site figures weights wheel-check
 
 demo: $(VENV)/notebooks.installed
 	$(BIN)/tweetsent reproduce --profile sample
@@ -18,6 +18,12 @@ lint: $(VENV)/dev.installed
 lab: $(VENV)/notebooks.installed
 	$(BIN)/jupyter lab notebooks
 
+SITE := build/site
+site: $(VENV)/site.installed
+	rm -rf "$(SITE)/html" "$(SITE)/doctrees"
+	$(BIN)/python -m sphinx -M html . "$(SITE)" --conf-dir site --fail-on-warning --quiet
+	@echo "To read it: $(BIN)/python -m http.server --bind 127.0.0.1 --directory $(SITE)/html"
+
 figures: $(VENV)/notebooks.installed
 	$(BIN)/tweetsent redraw
 
@@ -32,7 +38,7 @@ weights: $(VENV)/recipes.installed $(VENV)/vectors.installed
 
 # What Colab users run. The wheel's check runs the notebooks.
 test-package: $(VENV)/test.installed
-	$(BIN)/pytest $(foreach name,notebooks browser redraw,--ignore tests/test_$(name).py)
+	$(BIN)/pytest $(foreach name,notebooks browser redraw site,--ignore tests/test_$(name).py)
 
 wheel-check: $(VENV)/test.installed
 	bash tests/check_wheel.sh $(BIN)/python
