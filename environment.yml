@@ -12,4 +12,4 @@ dependencies:
   - pip
   # conda-forge has no ekphrasis.
   - pip:
-      - --editable .
+      - --editable .[transformer]

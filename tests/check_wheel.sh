@@ -17,7 +17,7 @@ diff <(cd from-git/tweetsent && find . -type f ! -name '*.pyc' | sort) \
 megabytes=$(du -sm --exclude=_notebooks --exclude=_figures venv/lib/*/site-packages/tweetsent | cut -f1)
 echo "Installed size, without the course: $megabytes MB"
 [ "$megabytes" -le 30 ]
-[ -z "$(find from-git -path '*_figures*' -name '*.npz')" ]
+[ -z "$(find from-git -path '*_figures*' -name '*.npz' -o -name assignments)" ]
 
 # A file where the data folder should be makes any download fail.
 touch no-data

@@ -102,11 +102,6 @@ def marked(assign, number, folder, *options):
         return {row["file"]: row for row in csv.DictReader(file)}
 
 
-@pytest.mark.xfail(
-    "assignments" not in PROJECT["project"]["optional-dependencies"],
-    reason="pyproject.toml does not know of the assignments",
-    strict=True,
-)
 def test_the_wheel_holds_no_assignment():
     pathspec = pytest.importorskip("pathspec")  # What hatchling reads these patterns with.
     patterns = PROJECT["tool"]["hatch"]["build"]["targets"]["wheel"]["exclude"]
