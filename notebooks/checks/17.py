@@ -103,7 +103,7 @@ def ranked_by(trust, texts, labels, count):
     features = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 4)).fit_transform(texts)
     held_out = cross_val_predict(MultinomialNB(alpha=0.1), features, labels, method="predict_proba")
     own = held_out[np.arange(len(labels)), np.unique(labels, return_inverse=True)[1]]
-    return np.argsort(trust(held_out, own))[:count]
+    return np.argsort(trust(held_out, own), kind="stable")[:count]
 
 
 @exercise(
@@ -117,13 +117,15 @@ def ranked_by(trust, texts, labels, count):
         partial(ranked_by, lambda held_out, own: -own),
         partial(ranked_by, lambda held_out, own: held_out.max(axis=1)),
         partial(ranked_by, lambda held_out, own: held_out[:, 0]),
+        partial(ranked_by, lambda held_out, own: own == held_out.max(axis=1)),
     ],
 )
 def finding(answer):
     for topics in (["app", "billing", "delivery", "praise"], ["app", "delivery"]):
         texts, labels, changed = planted(topics)
         count, on = len(changed), f"{len(texts)} tweets in {len(topics)} classes"
-        given = np.array(list(call(answer, texts, labels, count, on=on)))
+        hint = "Use the arguments, and not the notebook's `matrix`, which holds other tweets."
+        given = np.array(list(call(answer, texts, labels, count, on=on, hint=hint)))
         require(given.dtype.kind in "iu", "Return positions: whole numbers that count from 0.")
         require(
             given.shape == (count,) and len(set(given)) == count,
@@ -131,10 +133,10 @@ def finding(answer):
         )
         found = np.isin(given, changed).sum()
         require(
-            found >= count / 3,
-            f"On {on}, {found} of your {count} suspects were planted.\nHint: Suspect the tweets"
-            " whose own label gets the least held-out probability, which are not those on which"
-            " the model is unsure. If you do, try character n-grams and balanced classes.",
+            5 * found >= 2 * count,
+            f"On {on}, {found} of your {count} suspects were planted.\nHint: Rank the tweets by"
+            " the held-out probability of their own label, least first. It is not enough that the"
+            " model is wrong or unsure. If you do, try `quick_model()` on character n-grams.",
         )
 
 
