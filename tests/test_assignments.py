@@ -51,6 +51,12 @@ WRONG = [
     ("2", "grouped_interval", "[2.5, 97.5]", "[0, 100]"),
     ("2", "grouped_interval", "default_rng(seed)", "default_rng()"),
     ("2", "grouped_interval", "np.unique(groups,", "np.unique(np.arange(len(groups)),"),
+    (  # As with np.isin, a group that is drawn twice counts once.
+        "2",
+        "grouped_interval",
+        "np.bincount(group_of, weights=chosen)[drawn].sum(axis=1)",
+        "np.eye(len(names))[drawn].max(axis=1) @ np.bincount(group_of, weights=chosen)",
+    ),
     ("2", "worst_slice_p", ">= real", "> real"),
     ("2", "worst_slice_p", "np.max((rates - e)", "np.max(abs(rates - e)"),
     ("2", "worst_slice_p", " / np.sqrt(e * (1 - e) / sizes)", ""),
@@ -217,7 +223,15 @@ def test_every_submission_gets_a_row_and_none_stops_the_rest(assign, tmp_path):
     trained = tmp_path / "trained"
     endless = "while texts[0].startswith('my'): pass"
 
-    untidy = answered(assign, hide_people="texts = wanted(texts); np.log(0)")
+    untidy = answered(assign, hide_people="texts = call(texts); np.log(0)")
+    named(untidy)["split_by_time"].source = "%%time\n" + code_of("3")["split_by_time"]
+    untidy.cells[4:4] = [  # Below the imports.
+        new_code_cell(
+            "def call(texts):  # The tests have a `call` too.\n    return STEPS[0](wanted(texts))"
+        ),
+        new_code_cell("STEPS, BY = [], {}\nBY[0] = list\nfor i in [0]:\n    STEPS.append(BY[i])"),
+        new_code_cell(f"for i in [0]:\n    np.sort(open({str(trained)!r}, 'w'))"),
+    ]
     for cell in untidy.cells:
         cell.metadata = {}  # As after copying the cells into a new notebook.
     untidy.cells += [
@@ -225,6 +239,7 @@ def test_every_submission_gets_a_row_and_none_stops_the_rest(assign, tmp_path):
         new_code_cell(
             f"def wanted(texts):\n    return KIND(texts)\ntexts = open({str(trained)!r}, 'w')"
         ),
+        new_code_cell("STEPS.insert(0, None)"),
         new_code_cell("review_threshold = review_threshold([1], [1], 1)\nwhile True: pass"),
         new_code_cell("EMAIL = 'a name that is used again'"),
         new_code_cell("this is not Python!"),

@@ -42,6 +42,7 @@ RELEASE_STEPS = (
     preprocessors.CheckCellMetadata,
 )
 SECONDS, GIGABYTES = 60, 3
+FILLING_METHODS = {"add", "append", "discard", "extend", "insert", "remove", "sort", "update"}
 # Runs first in each kernel. IPython's own exit() would end the kernel during some later cell, and
 # an endless loop that fills a list could take all the memory before its time is up.
 GUARD = f"""
@@ -85,10 +86,11 @@ def release(folder: Path) -> None:
 
 @dataclass(frozen=True)
 class Statement:
-    """A top-level statement of a notebook, and the global names that it sets and reads."""
+    """A top-level statement of a notebook, and the global names that it sets, fills and reads."""
 
     code: str
     sets: frozenset[str]
+    fills: frozenset[str]
     reads: frozenset[str]
     is_definition: bool
 
@@ -101,8 +103,20 @@ def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
         yield from _globals_read(child)
 
 
+def _filled(statement: ast.stmt) -> Iterator[str]:
+    """The ``table`` of ``table[key] = value`` or of ``table.update(...)``."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Subscript(ast.Name(name), ctx=ast.Store()):
+                yield name
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method))):
+                if method in FILLING_METHODS:
+                    yield name
+
+
 def statements(source: str) -> list[Statement]:
     found = []
+    source = re.sub(r"\A%%(time|capture)\b.*", "", source)  # These run the cell as it stands.
     with warnings.catch_warnings(action="ignore"):  # Such as those on a regex's backslashes.
         for node in ast.parse(TransformerManager().transform_cell(source)).body:
             code = ast.unparse(node)
@@ -111,17 +125,25 @@ def statements(source: str) -> list[Statement]:
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 sets.add("*")
             is_definition = isinstance(node, ast.FunctionDef | ast.ClassDef)
+            fills = frozenset(() if is_definition else _filled(node))
             reads = frozenset(_globals_read(table))
-            found.append(Statement(code, frozenset(sets), reads, is_definition))
+            if isinstance(node, ast.For):  # Another loop with the same counter is not needed.
+                reads -= {n.id for n in ast.walk(node.target) if isinstance(n, ast.Name)}
+            found.append(Statement(code, frozenset(sets), fills, reads, is_definition))
     return found
 
 
 def needed(everything: Sequence[Statement], names: Iterable[str]) -> list[str]:
     """The code that sets these names and all that they use, in order. So no training is run."""
     wanted = {*names, "*"}
-    while more := {name for s in everything if s.sets & wanted for name in s.reads} - wanted:
+    imported = {n for s in everything if s.code.startswith(("import ", "from ")) for n in s.sets}
+
+    def chosen() -> list[Statement]:  # np.sort(...) does not fill np.
+        return [s for s in everything if (s.sets | (s.fills - imported)) & wanted]
+
+    while more := {name for statement in chosen() for name in statement.reads} - wanted:
         wanted |= more
-    return [statement.code for statement in everything if statement.sets & wanted]
+    return [statement.code for statement in chosen()]
 
 
 def _error(cell: NotebookNode) -> str:
@@ -244,7 +266,7 @@ class Assignment:
         answers = [i for i, s in enumerate(found) if s.is_definition and s.sets & set(self.tasks)]
         end = max(answers, default=len(found)) + 1
         taken = {name for statement in found[:end] for name in statement.sets}
-        found[end:] = [statement for statement in found[end:] if not statement.sets & taken]
+        found[end:] = [s for s in found[end:] if not (s.sets | s.fills) & taken]
         answered = {name for statement in found for name in statement.sets}
         return found, {task: why for task, why in missing.items() if task not in answered}
 
@@ -266,10 +288,11 @@ class Assignment:
             raise ValueError(f"This notebook is not {self.name}: it has none of its functions.")
         tests = [nbformat.from_dict(t) for t in self.tests if self.task_of(t) not in missing]
         tools = {name for test in tests for s in statements(test.source) for name in s.reads}
-        for test in tests:  # In a function, its variables cannot replace the student's helpers.
-            test.source = f"def _test():\n{textwrap.indent(test.source, '    ')}\n_test()"
-        # Our imports come first in case they were deleted, and last in case they were replaced.
-        code = needed([*self.imports, *theirs], self.tasks) + needed(self.imports, tools)
+        ours = needed(self.imports, tools)
+        for test in tests:  # In a function, our names and the student's cannot replace each other.
+            body = textwrap.indent("\n".join([*ours, test.source]), "    ")
+            test.source = f"def _test():\n{body}\n_test()"
+        code = ours + needed([*self.imports, *theirs], self.tasks)  # They may have deleted ours.
         definitions = [new_code_cell(each) for each in code]
         execute(definitions, tests, seconds)
 
