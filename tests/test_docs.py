@@ -63,3 +63,9 @@ def test_the_readme_quotes_the_transformers_runs(dataset):
     runs = pd.read_csv(TOP / "figures/results.csv").set_index(["system", "variant", "dataset"])
     scores = runs.sort_index().loc["transformer", "default", dataset]["score"]
     assert f"{scores.mean():.3f} ± {scores.std():.3f}" in (TOP / "README.md").read_text("utf-8")
+
+
+def test_the_readme_quotes_the_best_runs():
+    runs = pd.read_csv(TOP / "figures/results.csv").query("variant == 'best'").set_index("dataset")
+    scores = runs["score"][["twitter-2016test", "olid-a", "olid-b", "olid-c"]]
+    assert " | ".join(f"{score:.3f}" for score in scores) in (TOP / "README.md").read_text("utf-8")

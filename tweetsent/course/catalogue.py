@@ -13,6 +13,7 @@ from tweetsent.course.profiles import Profile
 from tweetsent.course.records import WHOLE
 
 ABLATION_SEEDS = 3
+FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Experiment:
     bases: tuple[str, ...] = ()  # Experiments whose fitted models this one starts from.
     scoring: Literal["test", "dev", "cross-validation"] = "test"  # Trials never see a test set.
     most_seeds: int = 5
+    folds: int = FOLDS
 
     def variant_of(self, member: str) -> str:
         """The name in ``results.csv`` of the run itself or of one of its members."""
@@ -114,3 +116,27 @@ for _name, _task in {"sentiment": "setting2", "a": "olid-a"}.items():
     EXPERIMENTS[f"transformer-{_name}"] = _transformer(
         "default", _task, fine_tuned.transformer, **_ABLATION
     )
+_best = partial(_transformer, "best", most_seeds=1)
+EXPERIMENTS |= {
+    "best-sentiment": _best("setting2", partial(fine_tuned.roberta, metric="f1_pn")),
+    "trial-roberta-a": _transformer("trial", "olid-a", fine_tuned.roberta, **_TRIAL),
+    "best-a": _best("olid-a", fine_tuned.best_a, ("trial-roberta-a", "transformer-a", "tuned-a")),
+}
+_FOLDED: dict[str, Any] = {"scoring": "cross-validation", "folds": 3, "most_seeds": 1}
+for _level in "bc":
+    _task, _from_a = f"olid-{_level}", (fine_tuned.roberta_target, ("trial-roberta-a",))
+    EXPERIMENTS |= {
+        f"trial-roberta-{_level}-folds": _transformer("trial", _task, *_from_a, **_FOLDED),
+        f"trial-minilm-{_level}-folds": _transformer(
+            "trial", _task, fine_tuned.transformer, **_FOLDED
+        ),
+        f"trial-roberta-{_level}": _transformer("trial", _task, *_from_a, **_TRIAL),
+    }
+EXPERIMENTS |= {
+    "trial-c-cnn": _offence("trial", "olid-c", tuned.target_cnn, **_TRIAL),
+    "trial-minilm-c": _transformer("trial", "olid-c", fine_tuned.transformer, **_TRIAL),
+    "best-b": _best("olid-b", fine_tuned.best_b, ("trial-roberta-b", "tuned-b")),
+    "best-c": _best(
+        "olid-c", fine_tuned.best_c, ("trial-roberta-c", "trial-minilm-c", "trial-c-cnn")
+    ),
+}

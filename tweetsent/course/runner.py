@@ -18,9 +18,10 @@ from sklearn.model_selection import StratifiedKFold
 
 from tweetsent.classifiers.archive import load
 from tweetsent.classifiers.cascade import Cascade
+from tweetsent.classifiers.ensemble import Ensemble
 from tweetsent.classifiers.network_config import ModelFileError
 from tweetsent.classifiers.training import resuming
-from tweetsent.course.catalogue import EXPERIMENTS
+from tweetsent.course.catalogue import EXPERIMENTS, FOLDS
 from tweetsent.course.profiles import Profile
 from tweetsent.course.records import WHOLE, Record
 from tweetsent.course.settings import Setting, changed, settings_of, shared_settings
@@ -30,8 +31,8 @@ from tweetsent.evaluation.metrics import class_positions, confusion_matrix
 
 LIBRARIES = ("tweetsent", "keras", "tensorflow", "scikit-learn", "numpy")
 
-# The models that other runs start from, and the one that the speed benchmark times.
-KEPT_MODELS = {"setting2", *(base for each in EXPERIMENTS.values() for base in each.bases)}
+# The models that other runs start from, the one that the speed benchmark times, and the dearest.
+KEPT_MODELS = {"setting2", "best-sentiment"}.union(*(each.bases for each in EXPERIMENTS.values()))
 
 Outputs = dict[str, np.ndarray]  # Probabilities, of the whole system and of each member.
 
@@ -68,6 +69,7 @@ class Runner:
             Setting("task", experiment.task),
             Setting("data", data_checksum(experiment.task, self.profile.sample)),
             Setting("scoring", experiment.scoring),
+            *([] if experiment.folds == FOLDS else [Setting("folds", experiment.folds)]),
             Setting("bases", list(experiment.bases)),
             *settings_of(self.estimator(name, seed)),
             *inherited,
@@ -162,15 +164,19 @@ class Runner:
     def _fit(self, name: str, seed: int, train: pd.DataFrame, dev: pd.DataFrame) -> Any:
         model = self.estimator(name, seed)
         bases = [self.model(base, seed) for base in EXPERIMENTS[name].bases]
-        if isinstance(model, Cascade) and bases:  # Its stages are those runs, as they stand.
+        # The stages or the members of these two are those runs, as they stand.
+        if isinstance(model, Cascade) and bases:
             model, bases = Cascade([FrozenEstimator(base) for base in bases]), []
+        elif isinstance(model, Ensemble) and bases:
+            members = dict(zip(model.members, map(FrozenEstimator, bases), strict=True))
+            model, bases = model.set_params(members=members), []
         return model.fit(train["text"], train["label"], (dev["text"], dev["label"]), *bases)
 
     def _cross_validate(self, name: str, seed: int) -> tuple[Any, pd.DataFrame, Outputs]:
         """Out-of-fold outputs for the training tweets. The dev split still stops each network."""
         train, dev, _ = self.splits(EXPERIMENTS[name].task)
         held_out, outputs = [], []
-        folds = StratifiedKFold(4, shuffle=True, random_state=seed)
+        folds = StratifiedKFold(EXPERIMENTS[name].folds, shuffle=True, random_state=seed)
         for kept, left in folds.split(train, train["label"]):
             model = self._fit(name, seed, train.iloc[kept], dev)
             held_out.append(train.iloc[left])

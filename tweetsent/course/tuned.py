@@ -95,9 +95,12 @@ offence = partial(_offence, max_epochs=6, patience=2)
 offence_annealed = partial(_offence, max_epochs=4, **_ANNEALED)
 
 
+target_cnn = partial(_cnn, patience=2)
+
+
 def target_candidates(profile: Profile) -> Any:
     members = {
-        "cnn": _cnn(profile, patience=2),
+        "cnn": target_cnn(profile),
         "lr": _lexicon_lr(profile, 0.3),
         "tfidf": LinearClassifier(class_weight="balanced"),
     }
