@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from typing import Any
 
 from tweetsent.features.checkpoints import Checkpoint, require_extra
@@ -22,6 +23,11 @@ OVERRULED = {
 def open_tokenizer(description: str) -> Any:
     """An object with ``encode_batch`` and ``get_vocab``."""
     require_extra("tokenizers")
+    return _parsed(description)
+
+
+@lru_cache(maxsize=4)  # Parsing a vocabulary takes longer than scoring a tweet.
+def _parsed(description: str) -> Any:
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_str(description)
