@@ -25,6 +25,7 @@ from .features.ids import TagIds as TagIds
 from .features.ids import TokenIds as TokenIds
 from .features.lexicons import LexiconFeatures as LexiconFeatures
 from .features.ngrams import NgramFeatures as NgramFeatures
+from .features.pieces import PieceIds as PieceIds
 from .features.pos import BagOfTags as BagOfTags
 from .features.pos import PosTags as PosTags
 from .features.subwords import SubwordIds as SubwordIds

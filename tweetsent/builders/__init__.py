@@ -2,10 +2,7 @@
 
 import warnings
 
-from tweetsent.backend import import_keras_quietly
-
-import_keras_quietly()
-
+import tweetsent.quiet_keras  # noqa: F401  Before a builder imports Keras itself.
 from tweetsent.builders.cnn import cnn_encoder, kim_cnn, word_char_cnn
 from tweetsent.builders.heads import bag_of_tags, dense_head, pos_lstm
 from tweetsent.builders.rnn import bilstm, bilstm_encoder

@@ -13,12 +13,14 @@ def small_cnn(
     depth: int = 3,
     hidden: int = 256,
     dropout: float = 0.2,
+    dilation: int = 1,
 ) -> keras.Model:
     """Residual convolutions of width 3: ids (batch, words) to probabilities (batch, classes).
 
     Ids are padded on the right with 0. Each layer sees one more word on either side, which lets a
-    negation reach the word that it turns. ``projection_dim`` narrows wide pretrained vectors with
-    a linear map, which can be multiplied into the table after training.
+    negation reach the word that it turns. With a ``dilation`` of 2 the layers look 1, 2, 4 and so
+    on words away, far enough to see a "but". ``projection_dim`` narrows wide pretrained vectors
+    with a linear map, which can be multiplied into the table after training.
 
     >>> small_cnn(vocab_size=10, num_classes=3)(ops.array([[4, 7, 0]])).shape[1]
     3
@@ -30,9 +32,8 @@ def small_cnn(
         x = layers.Dense(projection_dim, use_bias=False, name="projection")(x)
     x = layers.SpatialDropout1D(dropout, name="embedding_dropout")(ops.where(real, x, 0))
     for level in range(depth):
-        convolution = layers.Conv1D(
-            filters, 3, padding="same", activation="relu", name=f"conv_{level}"
-        )
+        options = {"dilation_rate": dilation**level, "name": f"conv_{level}"}
+        convolution = layers.Conv1D(filters, 3, padding="same", activation="relu", **options)
         # Padding is zeroed after every layer, so that a tweet scores the same in any batch.
         found = ops.where(real, convolution(x), 0)
         x = x + found if level else found

@@ -11,21 +11,21 @@ import importlib
 import io
 import json
 import math
+import sys
 import textwrap
 import zipfile
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import FeatureUnion, make_union
 
 from tweetsent.atomic import replacing
-from tweetsent.classifiers import migration, wiring
-from tweetsent.classifiers.network_config import HALF_PRECISION, ModelFileError, rebuild
+from tweetsent.classifiers import migration
+from tweetsent.classifiers.errors import ModelFileError
 
 FORMAT = 2
 # A file may unpack to this much or, since weights hardly compress, to so many times its own size.
@@ -41,14 +41,21 @@ PARTS = {
     "classifiers.ensemble": ("Ensemble",),
     "classifiers.neural": ("NetworkClassifier",),
     "classifiers.transformer": ("TransformerClassifier",),
+    "classifiers.bundled": ("BundledClassifier",),
     "classifiers.linear": ("LinearClassifier",),
     "features.ids": ("TokenIds", "CharacterIds", "TagIds"),
+    "features.pieces": ("PieceIds",),
     "features.subwords": ("SubwordIds",),
     "features.lexicons": ("LexiconFeatures",),
     "features.clusters": ("ClusterFeatures",),
     "features.ngrams": ("NgramFeatures",),
     "features.pos": ("BagOfTags",),
 }
+
+
+def _networks() -> Any:
+    """The module for Keras networks. It loads TensorFlow, so a file without one goes without it."""
+    return importlib.import_module("tweetsent.classifiers.network_config")
 
 
 def _class_named(name: str) -> Any:
@@ -109,14 +116,9 @@ class _Writer:
                 "parameters": self.describe(value.get_params(deep=False)),
                 "fitted": self.describe(fitted),
             }
-        if isinstance(value, keras.Model):
-            try:
-                config = json.dumps(keras.saving.serialize_keras_object(value))
-            except (TypeError, NotImplementedError) as error:
-                cause = textwrap.shorten(str(error), 200)
-                raise ModelFileError(f"Keras cannot describe its network: {cause}") from error
-            weights = [self.weight(weight) for weight in value.get_weights()]
-            return {"config": json.loads(config), "weights": weights}
+        if "keras" in sys.modules and isinstance(value, sys.modules["keras"].Model):
+            config = _networks().describe(value)
+            return {"config": config, "weights": [self.weight(w) for w in value.get_weights()]}
         if isinstance(value, np.ndarray):
             return {"array": self.array(value)}
         if isinstance(value, dict):
@@ -179,12 +181,9 @@ class _Reader:
                 migration.upgrade(estimator)
                 return estimator
             case {"config": config, "weights": stored}:
-                weights = [self.weight(blocks) for blocks in stored]
-                network = rebuild(config, sum(weight.size for weight in weights))
-                wiring.fill(network, weights)
-                return network
+                return _networks().restore(config, [self.weight(blocks) for blocks in stored])
             case {"network": name, "word_table": blocks}:
-                return migration.read_network(self.read(name), self.weight(blocks), self.count)
+                return _networks().read_format_1(self.read(name), self.weight(blocks), self.count)
             case {"frozen": estimator}:
                 return FrozenEstimator(self.restore(estimator))
             case {"union": parts}:
@@ -205,20 +204,10 @@ class _Reader:
 
 
 def _check_answers(model: Any, loaded: Any) -> None:
-    """Keras rebuilds a layer from its config, which may leave out something that matters."""
     for pair in zip(model.parts().values(), loaded.parts().values(), strict=True):
         _check_answers(*pair)
-    if hasattr(model, "network_"):
-        first, again, reloaded = (
-            wiring.trial(each.network_, each.transformers_) for each in (model, model, loaded)
-        )
-        half = any(x.compute_dtype in HALF_PRECISION for x in wiring.all_layers(model.network_))
-        # A network that draws noise as it predicts cannot be compared.
-        if np.allclose(first, again) and np.abs(first - reloaded).max() > (0.1 if half else 1e-4):
-            raise ModelFileError(
-                "its network would give other answers after loading. See that each custom "
-                "layer's get_config gives all of its arguments"
-            )
+    if "network_" in vars(model):
+        _networks().check_answers(model, loaded)
 
 
 def save(model: Any, path: Path) -> None:

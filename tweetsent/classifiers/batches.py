@@ -4,12 +4,12 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-import keras
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tweetsent.features.ragged import Ragged
+from tweetsent.features.ragged import Ragged, equal_widths
+from tweetsent.quiet_keras import keras
 
 BUCKET_BATCHES = 20
 PREDICTION_POSITIONS = 8192  # Ids in one batch: more would fall out of the processor's cache.
@@ -59,12 +59,9 @@ def even_batches(inputs: Inputs) -> Iterator[Rows]:
 
     Many networks read their padding, and a tweet's score must not depend on its batch-mates.
     """
-    widths = np.array([getattr(part, "widths", lengths_of(part)) for part in inputs])
+    widths = [getattr(part, "widths", lengths_of(part)) for part in inputs]
     columns = sum(part.shape[1] for part in inputs if not isinstance(part, Ragged))
-    order, most = np.lexsort(widths), PREDICTION_FEATURES // max(columns, 1)
-    for rows in np.split(order, np.flatnonzero(np.diff(widths[:, order]).any(axis=0)) + 1):
-        size = max(1, min(most, PREDICTION_POSITIONS // widths[:, rows[0]].max()))
-        yield from np.split(rows, range(size, len(rows), size))
+    return equal_widths(widths, PREDICTION_POSITIONS, PREDICTION_FEATURES // max(columns, 1))
 
 
 def as_dataset(batches: Callable[[], Iterator[Any]], network: keras.Model) -> Any:

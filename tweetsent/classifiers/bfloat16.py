@@ -4,9 +4,8 @@ import os
 from functools import cache
 from pathlib import Path
 
-import keras
-
 from tweetsent.builders.transformer import SelfAttention, TokenDense
+from tweetsent.quiet_keras import keras
 
 
 @cache

@@ -1,25 +1,22 @@
 """What the classifiers with a Keras network share: transformers, then the network."""
 
-import re
-import warnings
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from numbers import Integral
 from typing import Any
 
-import keras
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_scalar
 
 from tweetsent.classifiers.base import Labelled, Probabilities, TextClassifier, hold_out
 from tweetsent.classifiers.batches import Inputs, Predictor, steps_per_epoch
+from tweetsent.classifiers.bundled import BundledClassifier
 from tweetsent.classifiers.labels import ClassWeight, loss_weights
 from tweetsent.classifiers.training import own_generators, train_network
 from tweetsent.classifiers.wiring import word_embedding
 from tweetsent.features.ids import Ids
-from tweetsent.text.vocabulary import TruncationWarning
+from tweetsent.quiet_keras import keras
 
 
 class KerasClassifier(TextClassifier):
@@ -46,6 +43,9 @@ class KerasClassifier(TextClassifier):
     def _optimizer(self, steps: int) -> keras.optimizers.Optimizer:
         """The optimiser for a training of at most so many steps."""
         raise NotImplementedError
+
+    def _adjust(self, train: Labelled, dev_labels: Any, dev_inputs: Inputs) -> None:
+        """Make any last change to the trained network."""
 
     def _trains_a_network(self) -> bool:
         return True
@@ -78,6 +78,7 @@ class KerasClassifier(TextClassifier):
                 patience=self.patience,
                 verbose=self.verbose,
             )
+        self._adjust(train, dev_labels, dev_inputs)
         # A table that 16 bits can hold exactly is saved in half the space.
         if embedding := word_embedding(self.network_):
             embedding.set_weights([table.astype(np.float16) for table in embedding.get_weights()])
@@ -95,20 +96,10 @@ class KerasClassifier(TextClassifier):
         return self._predictor(self.encode(texts))
 
     def characters_read(self, text: str) -> int:
-        ids, most = self.transformers_[0], super().characters_read(text)
-        if not isinstance(ids, Ids):
-            return most
-        with warnings.catch_warnings(record=True) as cuts:
-            warnings.simplefilter("always", TruncationWarning)
-            whole = ids.transform([text[:most]])
-            if not cuts:
-                return most
-            # The shortest start that gives the same ids, and that ends between two words.
-            ends = [piece.end() for piece in re.finditer(r"\w+(?:['’]\w+)*|\S", text[:most])]
-            found = bisect_left(
-                ends, True, key=lambda end: np.array_equal(ids.transform([text[:end]]), whole)
-            )
-        return ends[found] if found < len(ends) else most
+        first = self.transformers_[0]
+        if isinstance(first, Ids):
+            return first.characters_read(text)
+        return super().characters_read(text)
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -119,15 +110,15 @@ class KerasClassifier(TextClassifier):
         return {key: value for key, value in super().__getstate__().items() if key != "_predictor"}
 
 
-def _networks(model: Any) -> Iterator[KerasClassifier]:
-    if isinstance(model, KerasClassifier):
+def _networks(model: Any) -> Iterator[Any]:
+    if isinstance(model, KerasClassifier | BundledClassifier):
         yield model
     elif isinstance(model, TextClassifier):
         for part in model.parts().values():
             yield from _networks(part)
 
 
-def only_network(base: Any) -> KerasClassifier:
+def only_network(base: Any) -> Any:
     found = list(_networks(base))
     if len(found) != 1:
         remedy = f" Pass one of its parts(): {', '.join(base.parts())}." if found else ""

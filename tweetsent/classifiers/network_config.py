@@ -1,26 +1,32 @@
 """Rebuild a saved network from its Keras config: safely, and on any Keras version or device."""
 
 import inspect
+import io
+import json
 import math
 import sys
-from collections.abc import Iterator
+import tempfile
+import textwrap
+import zipfile
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
-import keras
+import h5py
+import numpy as np
 
 import tweetsent.builders  # noqa: F401  Registers the custom layers that a saved network may hold.
+from tweetsent.classifiers import wiring
+from tweetsent.classifiers.errors import ModelFileError
 from tweetsent.classifiers.training import own_generators
+from tweetsent.quiet_keras import keras
 
 HALF_PRECISION = ("mixed_float16", "mixed_bfloat16", "float16", "bfloat16")
 # These run code, or open other files, as their config tells them to.
 BARRED_LAYERS = ("__lambda__", "TFSMLayer", "TorchModuleWrapper", "JaxLayer", "FlaxLayer")
 MAX_LAYER_OUTPUT = 2**24  # Numbers for one tweet, or for each of its tokens.
-
-
-class ModelFileError(ValueError):
-    """A file is not a model that this version can load, or a model cannot be saved."""
 
 
 def _objects(node: Any) -> Iterator[dict[str, Any]]:
@@ -102,3 +108,60 @@ def rebuild(config: dict[str, Any], stored_numbers: int) -> keras.Model:
         if output > MAX_LAYER_OUTPUT:
             raise ModelFileError(f"a layer of it gives over {MAX_LAYER_OUTPUT:,} numbers a tweet")
         return build()
+
+
+def describe(network: keras.Model) -> dict[str, Any]:
+    try:
+        return json.loads(json.dumps(keras.saving.serialize_keras_object(network)))
+    except (TypeError, NotImplementedError) as error:
+        cause = textwrap.shorten(str(error), 200)
+        raise ModelFileError(f"Keras cannot describe its network: {cause}") from error
+
+
+def restore(config: dict[str, Any], weights: list[np.ndarray]) -> keras.Model:
+    network = rebuild(config, sum(weight.size for weight in weights))
+    wiring.fill(network, weights)
+    return network
+
+
+def read_format_1(content: bytes, table: np.ndarray, count: Callable[[int], None]) -> keras.Model:
+    """Format 1's network: a ``.keras`` file with a one-row word table, and the table apart.
+
+    ``count`` is told of each size before that much is allocated.
+    """
+    with zipfile.ZipFile(io.BytesIO(content)) as inner, tempfile.TemporaryDirectory() as folder:
+        count(sum(member.file_size for member in inner.infolist()))
+        path = Path(inner.extract("model.weights.h5", folder))
+        sizes: list[int] = []
+        with h5py.File(path) as stored:
+            stored.visititems(lambda _, item: sizes.append(getattr(item, "nbytes", 0)))
+        count(sum(sizes))
+        config = json.loads(inner.read("config.json"))
+        _count_by_summing(config["config"]["layers"])
+        network = rebuild(config, sum(sizes) // 2)
+        network.load_weights(path)
+    with own_generators():
+        return wiring.with_word_table(network, table)
+
+
+def _count_by_summing(steps: list[dict[str, Any]]) -> None:
+    """0.1's ``small_cnn`` counted its mask with an operation that is transposed on PyTorch."""
+    for step in steps:
+        if step["class_name"] == "CountNonzero":
+            counted = step["inbound_nodes"][0]["args"][0]
+            if counted["config"]["dtype"] == "bool":
+                step.update(class_name="Sum", registered_name="Sum")
+
+
+def check_answers(model: Any, loaded: Any) -> None:
+    """Keras rebuilds a layer from its config, which may leave out something that matters."""
+    first, again, reloaded = (
+        wiring.trial(each.network_, each.transformers_) for each in (model, model, loaded)
+    )
+    half = any(x.compute_dtype in HALF_PRECISION for x in wiring.all_layers(model.network_))
+    # A network that draws noise as it predicts cannot be compared.
+    if np.allclose(first, again) and np.abs(first - reloaded).max() > (0.1 if half else 1e-4):
+        raise ModelFileError(
+            "its network would give other answers after loading. See that each custom "
+            "layer's get_config gives all of its arguments"
+        )

@@ -5,7 +5,6 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_union
@@ -18,6 +17,7 @@ from tweetsent.classifiers.optimizers import make_optimizer
 from tweetsent.classifiers.wiring import Builder, arguments_of, call_builder, word_embedding
 from tweetsent.features.ids import CharacterIds, Ids, TagIds, TokenIds
 from tweetsent.features.vectors import DEFAULT_VECTORS
+from tweetsent.quiet_keras import keras
 from tweetsent.text.vocabulary import UNKNOWN
 
 DEFAULT_ENCODER = "cnn_encoder"

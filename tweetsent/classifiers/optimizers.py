@@ -7,7 +7,7 @@ other than TensorFlow these two are Keras's own.
 
 from typing import Any
 
-import keras
+from tweetsent.quiet_keras import keras
 
 DEFAULT_RATES = {"adam": 0.001, "adadelta": 1.0}  # At Keras's 0.001, Adadelta learns nothing.
 

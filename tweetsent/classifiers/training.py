@@ -11,7 +11,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import keras
 import numpy as np
 from tqdm.auto import tqdm
 
@@ -25,6 +24,7 @@ from tweetsent.classifiers.batches import (
     take,
     unwrap,
 )
+from tweetsent.quiet_keras import keras
 
 History = dict[str, list[float]]
 BACKUP_SECONDS = 120.0  # Less work than this is not worth the writing of a backup.

@@ -6,18 +6,19 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
-import keras
 import numpy as np
 from sklearn.utils import check_scalar
 
 from tweetsent import builders
-from tweetsent.classifiers.base import Labelled, Probabilities, hold_out
+from tweetsent.classifiers.base import Labelled, Probabilities
+from tweetsent.classifiers.batches import Inputs
 from tweetsent.classifiers.bfloat16 import use_bfloat16
 from tweetsent.classifiers.keras_base import KerasClassifier, only_network
 from tweetsent.classifiers.labels import ClassWeight
 from tweetsent.classifiers.optimizers import make_optimizer
 from tweetsent.features.checkpoints import DEFAULT_CHECKPOINT, Checkpoint
 from tweetsent.features.subwords import SubwordIds
+from tweetsent.quiet_keras import keras
 
 BASE_RATE = 1e-4  # At a width of 384.
 WARM_UP = 0.1  # The share of the steps in which the learning rate climbs.
@@ -104,21 +105,19 @@ class TransformerClassifier(KerasClassifier):
         if self.max_epochs is None:
             epochs = round(TWEETS_READ / len(train.texts))
             self.max_epochs = int(np.clip(epochs, FEWEST_EPOCHS, MOST_EPOCHS))
-        if dev is None:
-            train, dev = hold_out(train, self.random_state)
-        if leans := self.class_weight == "auto":
-            self.class_weight = "balanced"
+        self._leans = self.class_weight == "auto"
+        self.class_weight = "balanced" if self._leans else self.class_weight
         super()._fit(train, dev, base)
-        if leans:
-            self._lean_back(train, dev)
         use_bfloat16(self.network_, self.bfloat16 == "always")
 
-    def _lean_back(self, train: Labelled, dev: Labelled) -> None:
+    def _adjust(self, train: Labelled, dev_labels: Any, dev_inputs: Inputs) -> None:
         """Add to the head's bias the part of the classes' log shares that does best on dev data."""
+        if not self._leans:
+            return
         counts = np.bincount(np.searchsorted(self.classes_, train.labels), train.weights)
-        shares, found = counts / counts.sum(), self._predictor(self.encode(dev.texts))
+        shares, found = counts / counts.sum(), self._predictor(dev_inputs)
         self.lean_ = max(
-            LEANS, key=lambda a: self._score(dev.labels, found * shares**a, self.metric)
+            LEANS, key=lambda a: self._score(dev_labels, found * shares**a, self.metric)
         )
         bias = self.network_.get_layer("probabilities").bias
         bias.assign_add((self.lean_ * np.log(shares)).astype(bias.dtype))

@@ -6,14 +6,13 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import keras
 import numpy as np
-from keras import layers, ops
 from numpy.typing import NDArray
 
 from tweetsent import builders
 from tweetsent.classifiers.batches import unwrap
 from tweetsent.features.ids import Ids
+from tweetsent.quiet_keras import keras, layers, ops
 
 Builder = str | Callable[..., keras.Model]
 WORD_EMBEDDING = "word_embedding"

@@ -10,11 +10,7 @@ from typing import Any
 
 from IPython.display import DisplayHandle
 
-from tweetsent.backend import import_keras_quietly
-
-import_keras_quietly()  # This also quiets a notebook's own `import keras`.
-
-import keras  # noqa: E402
+from tweetsent.quiet_keras import keras  # This also quiets a notebook's own `import keras`.
 
 REDRAW_SECONDS = 0.3
 

@@ -19,7 +19,7 @@ from sklearn.model_selection import StratifiedKFold
 from tweetsent.classifiers.archive import load
 from tweetsent.classifiers.cascade import Cascade
 from tweetsent.classifiers.ensemble import Ensemble
-from tweetsent.classifiers.network_config import ModelFileError
+from tweetsent.classifiers.errors import ModelFileError
 from tweetsent.classifiers.training import resuming
 from tweetsent.course.catalogue import EXPERIMENTS, FOLDS
 from tweetsent.course.profiles import Profile

@@ -20,12 +20,12 @@ from tweetsent.classifiers.keras_base import KerasClassifier
 from tweetsent.classifiers.neural import NetworkClassifier
 from tweetsent.classifiers.training import own_generators
 from tweetsent.features.checkpoints import REVISIONS
-from tweetsent.features.subwords import anonymise, spell_out
+from tweetsent.features.subwords import spell_out
 from tweetsent.features.vectors import WordVectors
+from tweetsent.quiet_keras import keras
+from tweetsent.text.cleaning import anonymise
 from tweetsent.text.tokens import MODES, tokenize
 from tweetsent.text.vocabulary import index_of
-
-import keras  # isort: skip  # After the classifiers, which load it quietly.
 
 # Raise this when a change that the probes cannot see, to splits or to training, alters a run.
 RECIPE_VERSION = 1

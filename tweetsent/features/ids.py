@@ -1,6 +1,8 @@
 """Turn tweets into the rows of ids that an embedding layer looks up."""
 
+import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from itertools import chain, repeat
 from numbers import Integral
@@ -16,6 +18,7 @@ from tweetsent.features.base import TextTransformer
 from tweetsent.features.ragged import Ragged
 from tweetsent.features.vectors import MEAN_NORM, WordVectors, load_vectors
 from tweetsent.text.checks import as_texts
+from tweetsent.text.cleaning import MAX_CHARACTERS
 from tweetsent.text.pos import TAGS, tag
 from tweetsent.text.vocabulary import (
     PADDING,
@@ -71,6 +74,21 @@ class Ids(TextTransformer):
     def transform(self, texts: Iterable[str]) -> NDArray[np.int32]:
         """A row of ids for each text, padded on the right with 0 to the longest one's length."""
         return self.encode(texts, width_step=1)[:]
+
+    def characters_read(self, text: str) -> int:
+        """How much of the start of a text has ids."""
+        most = min(len(text), MAX_CHARACTERS)
+        with warnings.catch_warnings(record=True) as cuts:
+            warnings.simplefilter("always", TruncationWarning)
+            whole = self.transform([text[:most]])
+            if not cuts:
+                return most
+            # The shortest start that gives the same ids, and that ends between two words.
+            ends = [piece.end() for piece in re.finditer(r"\w+(?:['’]\w+)*|\S", text[:most])]
+            found = bisect_left(
+                ends, True, key=lambda end: np.array_equal(self.transform([text[:end]]), whole)
+            )
+        return ends[found] if found < len(ends) else most
 
     def inverse_transform(self, rows: ArrayLike) -> list[list[str]]:
         """The symbols of each row of ids, without the padding."""

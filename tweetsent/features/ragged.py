@@ -1,5 +1,8 @@
 """Rows of ids of different lengths, padded only when a batch of them is taken."""
 
+import sys
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,3 +29,14 @@ class Ragged:
         columns = np.arange(self.widths[rows].max(initial=0))
         ids = self.ids.take(self.starts[rows, None] + columns, mode="clip")
         return np.where(columns < self.lengths[rows, None], ids, np.int32(PADDING))
+
+
+def equal_widths(
+    widths: Sequence[NDArray[np.integer]], positions: int, most: int = sys.maxsize
+) -> Iterator[NDArray[np.integer]]:
+    """Batches of rows that agree in every input's width, within ``positions`` and ``most`` rows."""
+    table = np.array(widths)
+    order = np.lexsort(table)
+    for rows in np.split(order, np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1):
+        size = max(1, min(most, positions // table[:, rows[0]].max()))
+        yield from (rows[start : start + size] for start in range(0, len(rows), size))

@@ -13,19 +13,10 @@ from numpy.typing import NDArray
 from tweetsent.features.checkpoints import DEFAULT_CHECKPOINT, Checkpoint
 from tweetsent.features.ids import Ids
 from tweetsent.features.tokenizer_files import describe_tokenizer, open_tokenizer
-from tweetsent.text.cleaning import HASHTAG, LINK, MENTION, normalise, split_hashtag
+from tweetsent.text.cleaning import HASHTAG, LINK, MENTION, anonymise, normalise, split_hashtag
 from tweetsent.text.vocabulary import PADDING
 
 TEXTS_AT_ONCE = 2048  # The tokeniser's results are bulky: it keeps offsets, masks and spellings.
-
-
-def anonymise(text: str) -> str:
-    """Write mentions and links as they were written for CardiffNLP's models.
-
-    >>> anonymise("@ann look &amp; see https://t.co/x 😂 #SoGood")
-    '@user look & see http 😂 #SoGood'
-    """
-    return " ".join(MENTION.sub("@user", LINK.sub("http", normalise(text))).split())
 
 
 def spell_out(text: str) -> str:

@@ -11,11 +11,12 @@ import wordninja
 MAX_CHARACTERS = 4000
 
 # A link ends before trailing punctuation and before any emoji. OLID writes one as URL.
+# Both patterns test their first character before anything else, which is far quicker.
 LINK = re.compile(
-    r"(?:[hH][tT][tT][pP][sS]?://|\bwww\.|\bpic\.twitter\.com/)(?:[!-~]*[A-Za-z0-9/=_#-])?"
-    r"|<URL>|\bURL\b"
+    r"(?=[hHwp<U])(?:<URL>|\bURL\b|"
+    r"(?:[hH][tT][tT][pP][sS]?://|\bwww\.|\bpic\.twitter\.com/)(?:[!-~]*[A-Za-z0-9/=_#-])?)"
 )
-MENTION = re.compile(r"(?<![A-Za-z0-9])@[A-Za-z0-9_]+")
+MENTION = re.compile(r"@(?<![A-Za-z0-9]@)[A-Za-z0-9_]+")
 HASHTAG = re.compile(r"#(\w*[^\W\d_]\w*)")
 
 _TYPOGRAPHY = str.maketrans(
@@ -95,6 +96,23 @@ def normalise(text: str) -> str:
     if _GARBLED.search(text):
         text = _ungarble(text)
     return unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))[:MAX_CHARACTERS]
+
+
+def may_link(text: str) -> bool:
+    """A test that is far quicker than a search for ``LINK``."""
+    return "/" in text or "URL" in text or "www." in text
+
+
+def anonymise(text: str) -> str:
+    """Write mentions and links as they were written for CardiffNLP's models.
+
+    >>> anonymise("@ann look &amp; see https://t.co/x 😂 #SoGood")
+    '@user look & see http 😂 #SoGood'
+    """
+    text = normalise(text)
+    if may_link(text):
+        text = LINK.sub("http", text)
+    return " ".join(MENTION.sub("@user", text).split())
 
 
 def fingerprint(text: str) -> str:

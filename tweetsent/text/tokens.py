@@ -12,7 +12,7 @@ from itertools import chain
 import regex
 
 # Relative, so that this file and that one can be copied into another project.
-from .cleaning import LINK, MENTION, normalise, split_hashtag, unstretch
+from .cleaning import LINK, MENTION, may_link, normalise, split_hashtag, unstretch
 
 with warnings.catch_warnings(action="ignore"):  # Its source has invalid escapes.
     from ekphrasis.classes.exmanager import ExManager
@@ -155,7 +155,7 @@ def tokenize(text: str, mode: str = "rich") -> list[str]:
     if mode not in _RULES:
         raise ValueError(f"Unknown mode {mode!r}. Choose from: {', '.join(MODES)}.")
     text = normalise(text)
-    if "/" in text or "URL" in text or "www." in text:
+    if may_link(text):
         text = LINK.sub(" <url> ", text)
     if "@" in text:
         text = MENTION.sub(" @user ", text)

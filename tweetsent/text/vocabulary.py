@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from tweetsent.text.cleaning import MAX_CHARACTERS
@@ -25,15 +25,21 @@ class TruncationWarning(UserWarning):
         return f"Cut {self.count} text(s) to the first {self.limit}."
 
 
-def tokenize_all(texts: Sequence[str], mode: str) -> list[list[str]]:
-    """At most ``MAX_TOKENS`` tokens of each text, with a warning that counts the texts cut."""
-    rows = [tokenize(text, mode) for text in texts]
-    cut = [i for i, row in enumerate(rows) if len(row) > MAX_TOKENS or texts[i][MAX_CHARACTERS:]]
-    for position in cut:
-        del rows[position][MAX_TOKENS:]
+def cut_short(texts: Iterable[str], split: Callable[[str], list[str]]) -> Iterator[list[str]]:
+    """At most ``MAX_TOKENS`` tokens of each text, and then a warning that counts the texts cut."""
+    cut = 0
+    for text in texts:
+        tokens = split(text)
+        cut += len(tokens) > MAX_TOKENS or len(text) > MAX_CHARACTERS
+        del tokens[MAX_TOKENS:]
+        yield tokens
     if cut:
-        warnings.warn(TruncationWarning(len(cut)), stacklevel=2)
-    return rows
+        warnings.warn(TruncationWarning(cut), stacklevel=3)
+
+
+def tokenize_all(texts: Iterable[str], mode: str) -> list[list[str]]:
+    """Each text's tokens, cut short."""
+    return list(cut_short(texts, lambda text: tokenize(text, mode)))
 
 
 def count_tokens(rows: Iterable[Iterable[str]]) -> dict[str, int]:

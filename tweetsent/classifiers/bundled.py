@@ -1,0 +1,85 @@
+"""The bundled models, which answer in NumPy so that nobody waits for TensorFlow to start."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+
+from tweetsent.classifiers.base import Labelled, Probabilities, TextClassifier
+from tweetsent.features.pieces import PieceIds
+from tweetsent.features.ragged import equal_widths
+
+POSITIONS = 1024  # Ids in one batch: more would fall out of the processor's cache.
+
+
+class BundledClassifier(TextClassifier):
+    """``PieceIds`` and then ``builders.small_cnn``, whose trained weights it holds as arrays.
+
+    ``fit`` starts afresh. To build on what a bundled model knows, use ``TweetClassifier``.
+    After ``fit``, ``weights_`` holds the network's weights, and ``dilation_`` the builder's option.
+    """
+
+    def __init__(self, random_state: int | None = None) -> None:
+        self.random_state = random_state
+
+    def _fit(self, train: Labelled, dev: Labelled | None, base: Any) -> None:
+        from tweetsent.classifiers.neural import NetworkClassifier
+
+        model = NetworkClassifier("small_cnn", inputs=[PieceIds()], random_state=self.random_state)
+        held_out = None if dev is None else (dev.texts, dev.labels)
+        model.fit(train.texts, train.labels, held_out, sample_weight=train.weights)
+        self.transformers_, self.weights_ = model.transformers_, model.network_.get_weights()
+        self.dilation_ = 1
+
+    @property
+    def network_(self) -> Any:
+        """A new Keras model with these weights. Changing it leaves this classifier as it is."""
+        from tweetsent.builders import small_cnn
+        from tweetsent.classifiers.training import own_generators
+
+        table, *convolutions, hidden, _, _, last_bias = self.weights_
+        sizes = {"filters": len(hidden) // 2, "depth": len(convolutions) // 2}
+        sizes |= {"embedding_dim": table.shape[1], "hidden": hidden.shape[1]}
+        with own_generators():
+            network = small_cnn(len(table), len(last_bias), dilation=self.dilation_, **sizes)
+        network.set_weights(self.weights_)
+        return network
+
+    @cached_property
+    def _products(self) -> NDArray[np.float32]:
+        """Each word's vector times each row of the first kernel, so that layer only looks up."""
+        table, kernel = self.weights_[:2]
+        return table.astype(np.float32) @ kernel
+
+    def _logits(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+        """``small_cnn`` on rows of one length, which need no padding."""
+        _, *convolutions, hidden, hidden_bias, last, last_bias = self.weights_
+        tweets, length = ids.shape
+        x: Any = ids.T.ravel()  # All the first words, then all the second ones, and so on.
+        for level in range(len(convolutions) // 2):
+            kernel, bias = convolutions[2 * level : 2 * level + 2]
+            reach = tweets * self.dilation_**level
+            before, found, after = (
+                part @ kernel[row] if level else self._products[row].take(part, axis=0)
+                for row, part in enumerate([x[:-reach], x, x[reach:]])
+            )
+            found[reach:] += before
+            found[:-reach] += after
+            found += bias
+            np.maximum(found, 0, out=found)
+            x = np.add(x, found, out=x) if level else found
+        x = x.reshape(length, tweets, -1)
+        pooled = np.hstack([x.max(axis=0), x.sum(axis=0) / length])
+        return np.maximum(pooled @ hidden + hidden_bias, 0) @ last + last_bias
+
+    def _predict_proba(self, texts: list[str]) -> Probabilities:
+        rows = self.transformers_[0].encode(texts, width_step=1)
+        logits = np.empty((len(texts), len(self.classes_)))
+        for batch in equal_widths([rows.widths], POSITIONS):
+            logits[batch] = self._logits(rows[batch])
+        return softmax(logits, axis=1)
+
+    def characters_read(self, text: str) -> int:
+        return self.transformers_[0].characters_read(text)
