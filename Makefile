@@ -32,7 +32,7 @@ WORK ?= runs/$(notdir $(CHECKPOINT))
 weights: $(VENV)/recipes.installed $(VENV)/vectors.installed
 	$(BIN)/python -c "import en_core_web_lg" || $(BIN)/python -m spacy download en_core_web_lg
 	$(BIN)/python -m recipes.pos_tagger
-	$(BIN)/python -m recipes.teacher $(WORK) --checkpoint $(CHECKPOINT)
+	[ -f recipes/teacher-labels.npz ] || $(BIN)/python -m recipes.teacher $(WORK) --checkpoint $(CHECKPOINT)
 	$(BIN)/python -m recipes.student $(WORK)
 	$(BIN)/python -m recipes.score $(WORK)
 

@@ -1,28 +1,12 @@
-"""Rewrite tweets to show the student what the gold data lacks: emoji, negation and short texts."""
+"""Rewrite texts to show the student what real ones have too little of."""
 
 import re
+from random import Random
 
 import numpy as np
 
-# How much a sign adds to the logits of negative, neutral and positive. Model-labelled.
-SIGNS = {
-    (
-        4.5,
-        0,
-        -2,
-    ): "😡 😠 🤬 👿 😤 🤮 🤢 👎 💔 😞 😢 😔 😟 ☹ 🙁 😣 😖 😒 😾 😿 😥 😰 :( :-( :'( </3 >:[",
-    (3, 0, -1.5): "😭 😩 😫 🙄 😕 😑 😓 😨 😧 😦 💩 🤦 🤕 🤒 😪 😬 :/ :-/ -_- >.< T_T",
-    (
-        -2,
-        0,
-        4.5,
-    ): "😍 🥰 😊 😀 😃 😄 😁 ☺ 🤩 🥳 😘 😻 ❤ ♥ 💕 💖 💗 💓 💞 💙 💚 💛 💜 🧡 "
-    "👍 🎉 🤗 :) :-) :D <3 ^_^",
-    (-1, 0, 2.5): "🙂 😎 😇 😋 😉 😆 😺 😸 👏 🙌 👌 💪 💯 ✨ 🎊 🌟 🏆 🥂 🌹 💐 ✌ ;) xD",
-    (0, 0, 0): "📷 📍 👉 👇 ➡ 📰 🎥 📺 🚗 ✈ ⏰ 📱 ⚽ 🏀 ☕ 🍕 🇺🇸 🇬🇧 🤔 👀",
-}
-_SHIFTS = [(sign, shift) for shift, signs in SIGNS.items() for sign in signs.split()]
-
+_SWEARING = re.compile(r"(?i)fuck|shit|bitch|\bass\b|asshole|\bdick\b|\bcunt|bastard|pussy|whore")
+_LOOK_ALIKES = {"a": "@4", "e": "3", "i": "1!", "o": "0", "s": "$5", "u": "v", "t": "7"}
 _NEGATIONS = [
     (re.compile(pattern, re.IGNORECASE), replacement)
     for pattern, replacement in (
@@ -52,13 +36,43 @@ def fragment(text: str, rng: np.random.Generator) -> str:
     return " ".join(words[start : start + rng.integers(1, 7)])
 
 
-def add_sign(text: str, rng: np.random.Generator) -> tuple[str, tuple[float, float, float]]:
-    """The text with an emoji or emoticon, and what that adds to its sentiment logits."""
-    sign, shift = _SHIFTS[rng.integers(len(_SHIFTS))]
-    signs = " ".join([sign] * rng.choice([1, 1, 1, 2, 3]))
-    return (f"{signs} {text}" if rng.random() < 0.15 else f"{text} {signs}"), shift
+def disguise(word: str, rng: Random) -> str:
+    """Spell a word as people do to slip it past a filter."""
+    at = rng.randrange(1, len(word) - 1)
+    starred = word[0] + "*" * (len(word) - 2) + rng.choice([word[-1], "*"])
+    swapped = "".join(rng.choice(c + _LOOK_ALIKES.get(c.lower(), "")) for c in word)
+    one_gone = word[:at] + rng.choice("***#_") + word[at + 1 :]
+    return rng.choice([starred, swapped, swapped, one_gone, rng.choice(" .-").join(word)])
 
 
-def add_hashes(text: str, rng: np.random.Generator) -> str:
+def disguise_swearing(text: str, rng: Random) -> str:
+    return _SWEARING.sub(lambda word: disguise(word[0], rng), text)
+
+
+def misspell(text: str, rng: Random) -> str:
+    """Mistype one of the longer words, which should change no label."""
+    words = list(re.finditer(r"(?<![@/\w])[A-Za-z]{5,}", text))
+    if not words:
+        return text
+    word = rng.choice(words)
+    at = rng.randrange(word.start() + 1, word.end() - 1)
+    first, second = text[at], text[at + 1]
+    slips = [second + first, first, first * 2 + second, first + rng.choice("aeiou")]
+    slips += [first + second * 4, first + rng.choice(_LOOK_ALIKES.get(second, second))]
+    return text[:at] + rng.choice(slips) + text[at + 2 :]
+
+
+def add_hashes(text: str, rng: Random) -> str:
     """Turn some longer words into hashtags, which should change no label."""
     return re.sub(r"(?<!\S)[a-z]{4,}\b", lambda w: "#" * (rng.random() < 0.25) + w[0], text)
+
+
+def as_typed(sentence: str, rng: Random) -> str:
+    """A written sentence with the incidentals of a tweet, so that their absence is no clue."""
+    if rng.random() < 0.2:
+        sentence = re.sub(r"(?<=\w)'(?=\w)", "", sentence)
+    if rng.random() < 0.25:
+        sentence = re.sub(r"(?<=[a-z]),", "", sentence)
+    if sentence[-1:].isalpha():
+        sentence += rng.choices(["", ".", "!", "..."], [10, 7, 1.5, 0.5])[0]
+    return "@user " * (rng.random() < 0.12) + sentence + " http" * (rng.random() < 0.04)

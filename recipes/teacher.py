@@ -3,29 +3,31 @@
 import argparse
 import shutil
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 
 import tweetsent as ts
-from recipes.corpus import TASKS, load_corpus, shards
+from recipes import identity, labels, templates
+from recipes.corpus import TASKS, load_corpus
 from tweetsent.atomic import replacing
 from tweetsent.classifiers.batches import Predictor, steps_per_epoch
 from tweetsent.classifiers.bfloat16 import use_bfloat16
 from tweetsent.classifiers.training import resuming, train_network
 from tweetsent.classifiers.transformer import freeze, warmed_up_adam, with_weights
-from tweetsent.data.splits import bundled_splits
 from tweetsent.features.checkpoints import Checkpoint
-
-import keras  # isort: skip  # After tweetsent, which loads it quietly.
+from tweetsent.quiet_keras import keras
 
 CHECKPOINT = "FacebookAI/roberta-base"
 BATCH_SIZE = 32
 MAX_TOKENS = 72
 LEARNING_RATE = 4e-5
-FROZEN_SHARE = 0.25  # The lowest blocks hardly move in one pass, and cost as much as the others.
-PASSES = {"sentiment": 1, "offensive": 2}
+FROZEN_SHARE = 0.4  # The lowest blocks hardly move in one pass, and cost as much as the others.
+SENTENCES_EACH = 3
+MOST_TEXTS, SHARD_SIZE = 320_000, 10_000
 STAGES = 10  # Training is backed up after each.
 
 Teachers = dict[str, ts.TransformerClassifier]  # One for each task, all with the same encoder.
@@ -47,14 +49,19 @@ def untrained(checkpoint: str) -> Teachers:
     return teachers
 
 
-def train(teachers: Teachers, tweets: dict[str, pd.DataFrame]) -> None:
-    """One pass over the tasks' tweets, mixed. A tweet counts only in its own task's loss."""
-    mixed = pd.concat(tweets[task].assign(task=task) for task in TASKS for _ in range(PASSES[task]))
-    weights = {task: (mixed["task"] == task).to_numpy(np.float32) for task in TASKS}
-    targets = {
-        task: pd.Index(classes).get_indexer(mixed["label"]).clip(0).astype(np.int32)
-        for task, classes in TASKS.items()
-    }
+def lessons(corpus: pd.DataFrame) -> pd.DataFrame:
+    """The benchmarks' and DynaSent's gold labels, and some of the written sentences."""
+    gold = corpus[corpus["split"] == "train"]
+    sources = ("sentiment", "offensive", "offensive", "dynasent")  # OLID is small: read it twice.
+    written = templates.sentences(SENTENCES_EACH).drop_duplicates("text")
+    return pd.concat([*(gold[gold["source"] == source] for source in sources), written])
+
+
+def train(teachers: Teachers, mixed: pd.DataFrame) -> None:
+    """One pass over the texts. A text counts in the loss of each task that it has a class for."""
+    positions = {task: pd.Index(names).get_indexer(mixed[task]) for task, names in TASKS.items()}
+    weights = {task: (found >= 0).astype(np.float32) for task, found in positions.items()}
+    targets = {task: found.clip(0).astype(np.int32) for task, found in positions.items()}
     first = teachers["sentiment"]
     outputs = {task: model.network_.output for task, model in teachers.items()}
     network = keras.Model(first.network_.input, outputs, name="teacher")
@@ -82,14 +89,14 @@ def trained(checkpoint: str, folder: Path) -> Teachers:
         keras.utils.set_random_seed(0)
         teachers = untrained(checkpoint)
         with resuming(backups := folder / f"backup-{Path(checkpoint).name}"):
-            train(teachers, {task: bundled_splits(task).train for task in TASKS})
+            train(teachers, lessons(load_corpus(folder)))
         for task, path in paths.items():
             teachers[task].save(path)
         shutil.rmtree(backups, ignore_errors=True)
     return {task: ts.load(path) for task, path in paths.items()}
 
 
-def label(teachers: Teachers, texts: list[str]) -> dict[str, np.ndarray]:
+def label(teachers: Teachers, texts: list[str]) -> labels.Labels:
     """Each head's logits, and the vectors that the heads read. The encoder runs once for all."""
     first = teachers["sentiment"]
     encoder = keras.Model(first.network_.input, first.network_.get_layer("r_vector").output)
@@ -100,20 +107,46 @@ def label(teachers: Teachers, texts: list[str]) -> dict[str, np.ndarray]:
     return logits | {"vectors": vectors.astype(np.float16)}
 
 
-def label_corpus(teachers: Teachers, folder: Path) -> None:
-    """Label the corpus a shard at a time, skipping the shards that are done."""
-    for path, texts in shards(load_corpus(folder), folder).items():
-        if not path.exists():
-            started = time.monotonic()
-            with replacing(path) as draft:
-                np.savez(draft, allow_pickle=False, **label(teachers, texts))
-            print(f"{path.name}: {len(texts) / (time.monotonic() - started):.0f} texts/s")
+def label_shard(checkpoint: str, shard: pd.DataFrame, path: Path) -> None:
+    """In training texts, offence is judged with the names of groups swapped out."""
+    started, texts = time.monotonic(), shard["text"]
+    swapped = texts.map(identity.neutralise).where(shard["split"] == "train", texts)
+    changed = (swapped != texts).to_numpy()
+    both = label(trained(checkpoint, path.parent), [*texts, *swapped[changed]])
+    taught = {name: values[: len(texts)] for name, values in both.items()}
+    taught["offensive"][changed] = both["offensive"][len(texts) :]
+    with replacing(path) as draft:
+        np.savez(draft, allow_pickle=False, **taught)
+    print(f"{path.name}: {len(texts) / (time.monotonic() - started):.0f} texts/s", flush=True)
+
+
+def label_corpus(checkpoint: str, folder: Path, most: int, jobs: int, out: Path) -> None:
+    """Label the start of the corpus a shard at a time, skipping the shards that are done."""
+    corpus = load_corpus(folder)
+    is_hate = (corpus["offensive"] == "OFF") & (corpus["source"] != "offensive")
+    chosen = corpus[~is_hate].iloc[:most]  # Hate keeps its gold label, and needs no other.
+    shards = {}
+    for start in range(0, len(chosen), SHARD_SIZE):
+        shard = chosen.iloc[start : start + SHARD_SIZE]
+        shards[
+            folder / f"labels-{start:06d}-{zlib.crc32(labels.keys_of(shard['text']).data):08x}.npz"
+        ] = shard
+    trained(checkpoint, folder)
+    Parallel(jobs)(
+        delayed(label_shard)(checkpoint, shard, path)
+        for path, shard in shards.items()
+        if not path.exists()
+    )
+    parts = [np.load(path) for path in shards]
+    taught = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    labels.store(chosen["text"].tolist(), taught, (chosen["split"] == "train").to_numpy(), out)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folder", type=Path, help="for the teacher and its work in progress")
     parser.add_argument("--checkpoint", default=CHECKPOINT)
-    arguments = parser.parse_args()
-    arguments.folder.mkdir(parents=True, exist_ok=True)
-    label_corpus(trained(arguments.checkpoint, arguments.folder), arguments.folder)
+    parser.add_argument("--most", type=int, default=MOST_TEXTS, help="texts to label")
+    parser.add_argument("--jobs", type=int, default=1, help="processes that label")
+    parser.add_argument("--out", type=Path, default=labels.STORE)
+    label_corpus(**vars(parser.parse_args()))

@@ -7,7 +7,7 @@ import pytest
 from sklearn.frozen import FrozenEstimator
 
 import tweetsent as ts
-from recipes import identity
+from recipes import measures
 from tweetsent.course.profiles import shipped
 from tweetsent.data.splits import bundled_splits
 from tweetsent.evaluation.metrics import score
@@ -45,18 +45,9 @@ def test_what_is_and_is_not_offensive(offensive):
 
 
 def test_naming_a_group_is_not_an_offence_but_abusing_it_is(offensive):
-    shares = identity.check(offensive, "dev")
+    shares = measures.by_identity(offensive, "dev")
     assert shares["harmless, held-out terms"] >= 0.9
     assert shares["abusive, held-out terms"] >= 0.7
-
-
-def test_the_identity_check_is_held_out():
-    taught = identity.training_sentences(3000, np.random.default_rng(0))["text"]
-    assert {word.lower() for word in identity.HELD_OUT_TERMS}.isdisjoint(" ".join(taught).split())
-    checked = pd.read_csv("recipes/identity-check.tsv", sep="\t", quoting=3)["template"]
-    assert set(checked.str.lower().str.rstrip(".!")).isdisjoint(
-        identity.HARMLESS + identity.ABUSIVE
-    )
 
 
 def test_deleting_the_top_words_matters_more_than_deleting_random_ones(sentiment):

@@ -1,0 +1,99 @@
+"""What the student reads: real texts under the teacher's labels, and written sentences."""
+
+from collections.abc import Callable
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from recipes import augment, identity, labels, templates
+from recipes.corpus import TASKS
+
+# A label as probabilities. "Not bad" is mild, and "it was okay, I suppose" is meh.
+SOFT: dict[str, dict[str, tuple[float, ...]]] = {
+    "sentiment": {
+        "negative": (0.92, 0.06, 0.02),
+        "meh": (0.48, 0.48, 0.04),
+        "neutral": (0.04, 0.9, 0.06),
+        "mild": (0.04, 0.42, 0.54),
+        "positive": (0.02, 0.06, 0.92),
+    },
+    "offensive": {"NOT": (0.98, 0.02), "OFF": (0.07, 0.93)},
+}
+GOLD_SHARE = {"sentiment": 0.3, "offensive": 0.5, "dynasent": 0.5, "complaints": 0.4}
+OLID_WEIGHT = 3.0
+HATE_WEIGHT = 0.5
+SENTENCES_EACH = 12  # Tries at each template, in each pass.
+REWRITES: dict[Callable[[str, Random], str], float] = {  # The chance of each, for each text.
+    augment.misspell: 0.12,
+    augment.add_hashes: 0.04,
+    augment.disguise_swearing: 0.25,
+    identity.name_a_group: 0.15,
+}
+
+
+class Lessons(NamedTuple):
+    """Texts, with a target and a weight for each output: sentiment, offence and hint."""
+
+    texts: list[str]
+    targets: dict[str, np.ndarray]
+    weights: dict[str, np.ndarray]
+
+    def take(self, rows: np.ndarray) -> "Lessons":
+        targets = {name: values[rows] for name, values in self.targets.items()}
+        weights = {name: values[rows] for name, values in self.weights.items()}
+        return Lessons([self.texts[row] for row in rows], targets, weights)
+
+
+def joined(parts: list[Lessons]) -> Lessons:
+    def stack(found: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+        return {
+            name: np.concatenate([x[name] for x in found], dtype="float32") for name in found[0]
+        }
+
+    texts = [text for part in parts for text in part.texts]
+    return Lessons(texts, stack([p.targets for p in parts]), stack([p.weights for p in parts]))
+
+
+def labelled(table: pd.DataFrame) -> Lessons:
+    """A table's own labels. A text has no weight in a task that it has no label for."""
+    targets = {"hint": np.zeros((len(table), labels.HINT_SIZE), np.float32)}
+    weights = {"hint": np.zeros(len(table))}
+    for task, soft in SOFT.items():
+        rows = pd.Index(list(soft)).get_indexer(table[task])
+        targets[task], weights[task] = np.array(list(soft.values()))[rows], (rows >= 0) * 1.0
+    return Lessons(table["text"].tolist(), targets, weights)
+
+
+def real(corpus: pd.DataFrame) -> Lessons:
+    """The training texts that the teacher has labelled, and hate in proportion to those."""
+    train = corpus[corpus["split"] == "train"]
+    train = train[~templates.is_a_check(train["text"])]
+    known, taught = labels.look_up(train["text"])
+    texts, targets, weights = labelled(train)
+    hate = ((train["offensive"] == "OFF") & (train["source"] != "offensive")).to_numpy()
+    known &= ~hate
+    gold_share = train["source"].map(GOLD_SHARE).fillna(0).to_numpy()
+    for task in TASKS:
+        share = np.where(known, gold_share * weights[task], 1)[:, None]
+        targets[task] = share * targets[task] + (1 - share) * softmax(taught[task], axis=1)
+        weights[task][known] = 1
+    weights["offensive"][train["source"] == "offensive"] = OLID_WEIGHT
+    weights["offensive"][hate] = HATE_WEIGHT
+    targets["hint"], weights["hint"] = taught["hint"], known * 1.0
+
+    # With more of a set's hate than of its other texts, its style alone would be a clue.
+    reached = np.arange(len(train)) <= np.flatnonzero(known).max()
+    return Lessons(texts, targets, weights).take(np.flatnonzero(known | (hate & reached)))
+
+
+def one_pass(tweets: Lessons, seed: int) -> Lessons:
+    """The real texts and fresh written ones, a few of each rewritten in ways that keep labels."""
+    rng, written = Random(seed), templates.sentences(SENTENCES_EACH, seed)
+    written["text"] = [augment.as_typed(text, rng) for text in written["text"]]
+    lessons = joined([tweets, labelled(written)])
+    for rewrite, chance in REWRITES.items():
+        lessons.texts[:] = [rewrite(t, rng) if rng.random() < chance else t for t in lessons.texts]
+    return lessons
