@@ -30,8 +30,8 @@ def roberta_target(profile: Profile) -> Any:
 
 def best_a(profile: Profile) -> Any:
     """On dev data these three did better together than any of them alone."""
-    makers = {"roberta": roberta, "minilm": transformer, "tuned": tuned.offence}
-    return Ensemble({name: make(profile) for name, make in makers.items()})
+    members = {"roberta": roberta(profile), "minilm": transformer(profile)}
+    return Ensemble(members | {"tuned": tuned.offence(profile)})
 
 
 def best_b(profile: Profile) -> Any:
@@ -40,5 +40,5 @@ def best_b(profile: Profile) -> Any:
 
 
 def best_c(profile: Profile) -> Any:
-    makers = {"roberta": roberta_target, "minilm": transformer, "cnn": tuned.target_cnn}
-    return Ensemble({name: make(profile) for name, make in makers.items()})
+    members = {"roberta": roberta_target(profile), "minilm": transformer(profile)}
+    return Ensemble(members | {"cnn": tuned.target_cnn(profile)})
