@@ -1,7 +1,7 @@
 """What the teacher said of each text, kept in the repository with no text.
 
-A text is found by its CRC-32. Logits are stored in steps of 1/8. The hint is the start of the
-teacher's own vector for the text, turned to its principal axes: it says far more than five logits.
+A text is found by 48 bits of checksum. Logits are stored in steps of 1/8. The hint is the start of
+the teacher's own vector for the text, turned to its principal axes: it says more than five logits.
 """
 
 import zlib
@@ -21,7 +21,9 @@ Labels = dict[str, np.ndarray]
 
 
 def keys_of(texts: Iterable[str]) -> np.ndarray:
-    return np.array([zlib.crc32(ascii(text).encode()) for text in texts], dtype=np.uint32)
+    # With CRC-32 alone, some unlabelled texts would get the labels of others.
+    spelt = (ascii(text).encode() for text in texts)
+    return np.array([zlib.crc32(x) | zlib.adler32(x) >> 16 << 32 for x in spelt], dtype=np.int64)
 
 
 def store(texts: list[str], taught: Labels, for_training: np.ndarray, path: Path = STORE) -> None:

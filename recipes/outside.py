@@ -27,7 +27,7 @@ def _lines(name: str) -> list[str]:
 
 def _unspaced(text: str) -> str:
     """Some sets were published with spaces around their punctuation."""
-    return re.sub(r" ([’']) (?=\w)| ([.,!?]|n't|'(?:s|re|ve|ll|d|m)\b)", r"\1\2", text)
+    return re.sub(r" ([.,!?]|n't)| ([’']) ?(?=(?:[stdm]|re|ve|ll)\b)", r"\1\2", text)
 
 
 def read_unlabelled(name: str) -> list[str]:

@@ -23,6 +23,7 @@ def ids():
         ("#sogood #GOOD", "# so good # good"),
         ("good:) so:-( <3 -_- T_T😡😡", "good :) so :-( <3 -_- t_t 😡 😡"),
         ("goooood terriiiible!!!!!", "good terrible !!"),
+        ("so:don't:)good", "so <unknown> don't :) good"),
         ("f**k sh1t", "f ** k sh 1 t"),
         ("terible", "##ribl ##ible ##ble>"),
         ("zzz xylophone", "<unknown> <unknown>"),

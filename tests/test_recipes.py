@@ -1,10 +1,11 @@
+import zlib
 from random import Random
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from recipes import augment, identity, labels, lessons, teacher, templates
+from recipes import augment, identity, labels, lessons, outside, teacher, templates
 from recipes.corpus import TASKS
 from tweetsent.course.tiny import sample_checkpoint
 
@@ -79,3 +80,14 @@ def test_a_label_of_one_task_teaches_nothing_in_the_other():
     _, targets, weights = lessons.labelled(table)
     assert weights["sentiment"].tolist() == [1, 0] and weights["offensive"].tolist() == [0, 1]
     assert targets["sentiment"][0].argmax() == 2 and targets["offensive"][1].argmax() == 1
+
+
+def test_texts_with_one_crc_have_different_keys():
+    seen = {}
+    texts = (f"{Random(seed).random()}" for seed in range(10**6))
+    twin = next(t for t in texts if seen.setdefault(zlib.crc32(ascii(t).encode()), t) != t)
+    assert len(set(labels.keys_of([twin, seen[zlib.crc32(ascii(twin).encode())]]))) == 2
+
+
+def test_spaced_punctuation_is_closed_up_but_quotations_are_not():
+    assert outside._unspaced("it ' s ' fine ' , is n't it ?") == "it's ' fine ', isn't it?"

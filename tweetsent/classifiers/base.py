@@ -107,7 +107,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         own = _digests(train.texts + (dev.texts if dev else []))
         draft.seen_ = np.unique(np.hstack([own, *(x for x in inherited if x is not None)]))
         for name in list(vars(self)):
-            if name.endswith("_") or isinstance(getattr(type(self), name, None), cached_property):
+            if name.endswith("_") or self._is_cache(name):
                 delattr(self, name)
         self.__dict__.update({name: v for name, v in vars(draft).items() if name.endswith("_")})
         return self
@@ -182,6 +182,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         """Write one file that ``tweetsent.load`` reads, with all that prediction needs."""
         check_is_fitted(self)
         archive.save(self, Path(path).expanduser())
+
+    def _is_cache(self, name: str) -> bool:
+        return isinstance(getattr(type(self), name, None), cached_property)
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A cache is bulky, or is a traced graph, which cannot be pickled.
+        return {name: v for name, v in super().__getstate__().items() if not self._is_cache(name)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)

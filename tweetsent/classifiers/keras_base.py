@@ -105,10 +105,6 @@ class KerasClassifier(TextClassifier):
     def _predictor(self) -> Predictor:
         return Predictor(self.network_)
 
-    def __getstate__(self) -> dict[str, Any]:
-        # A traced graph cannot be pickled.
-        return {key: value for key, value in super().__getstate__().items() if key != "_predictor"}
-
 
 def _networks(model: Any) -> Iterator[Any]:
     if isinstance(model, KerasClassifier | BundledClassifier):

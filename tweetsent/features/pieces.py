@@ -17,7 +17,8 @@ PIECE_SIZE, MOST_PIECES = 4, 12  # Characters in a piece, and pieces read of one
 # One pass of one pattern, which is five times as fast as `tokenize`.
 _TOKEN = re.compile(
     r"""\s? ( [^\W\d_]+(?:'[a-z]+|_+[t;o]\b)? | @user | \d+ | [.!?*]+
-    | [:;=]['-]?[][()/\\|*dpo3]+(?![a-z\d]) | </?3+ | [-^>;][_.]+[-^<;] | \^\^ | \S )""",
+    | [:;=]['-]?(?:[][()|*]+ | (?:d+|p+|[o3/\\])(?![a-z\d]))
+    | </?3+ | [-^>;][_.]+[-^<;] | \^\^ | \S )""",
     re.VERBOSE,
 )
 _RUN = re.compile(r"(.)\1{2,}")
