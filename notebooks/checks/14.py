@@ -85,6 +85,8 @@ def attend(queries, keys, values, real, hidden=-1e9, scaled=True, axis=1):
         lambda q, k, v, real: attend(q, k, v, real[:, None]),
         lambda q, k, v, real: attend(q, k, v * real[:, None], True),
         lambda q, k, v, real: attend(q, k, v, real)[real],
+        lambda q, k, v, real: attend(q, k, v, real) * real[:, None],
+        lambda q, k, v, real: attend(q / np.sqrt(v.shape[1]), k, v, real, scaled=False),
         lambda q, k, v, real: (attend(q, k, v, real), real),
     ],
 )
@@ -99,15 +101,20 @@ def masked_attention(answer):
     ]
     rng = np.random.default_rng(14)
     for real, on, hint in cases:
-        arguments = *rng.integers(-4, 5, (3, len(real), 2)) / 2, np.array(real)
+        real = np.array(real)
+        # Values are longer than keys, so that scaling by the wrong length shows.
+        arguments = *(rng.integers(-4, 5, (len(real), size)) / 2 for size in (2, 2, 3)), real
         given = call(answer, *arguments, on=on)
         require(not isinstance(given, tuple), "Return only what is gathered, without the shares.")
         require(
-            np.shape(given) == (len(real), 2),
-            f"On {on}, {len(real)} values of length 2 gave the shape {np.shape(given)}. "
+            np.shape(given) == (len(real), 3),
+            f"On {on}, {len(real)} values of length 3 gave the shape {np.shape(given)}. "
             "Every position gathers one value, even a padded one.",
         )
-        expect(answer, *arguments, gives=attend(*arguments), on=on, hint=hint)
+        right = attend(*arguments)
+        if same(np.asarray(given)[real], right[real]):
+            hint = "The real tokens' rows are right. Padding gathers from them in the same way."
+        expect(answer, *arguments, gives=right, on=on, hint=hint)
 
 
 def attentive_network(vocab_size, masked=True, hidden=-1e9, axis=1, pool=ops.sum, units=1):
@@ -163,5 +170,6 @@ def attention_pooling(answer):
     require(
         same(network(padded), alone, tolerance=1e-3),
         f"The tweets {tweets.tolist()} get other vectors when three 0s follow them.\n"
-        "Hint: the LSTM needs a mask, and padding must get no share of the softmax.",
+        "Hint: the LSTM needs the embedding's mask. The softmax does not follow that mask, so "
+        "hide padding's scores yourself, as in 14.3.",
     )
