@@ -138,7 +138,7 @@ def label_corpus(checkpoint: str, folder: Path, most: int, jobs: int, out: Path)
         if not path.exists()
     )
     parts = [np.load(path) for path in shards]
-    taught = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    taught = {name: np.concatenate([part[name] for part in parts]) for name in (*TASKS, "vectors")}
     labels.store(chosen["text"].tolist(), taught, (chosen["split"] == "train").to_numpy(), out)
 
 
