@@ -107,7 +107,8 @@ def test_the_lean_follows_the_dev_labels(model, label, lean):
     # Only a lean of 0 leaves "rare" ahead of "other", and only one of 1 puts "common" ahead.
     fitted._predictor = lambda inputs: np.array([[0.04, 0.46, 0.5]])
     train = as_labelled(["a"] * 33, ["common"] * 30 + ["other"] * 2 + ["rare"])
-    fitted._lean_back(train, as_labelled(["a"], [label]))
+    fitted._leans = True
+    fitted._adjust(train, np.array([label]), fitted.encode(["a"]))
     assert fitted.lean_ == lean
 
 
