@@ -70,7 +70,7 @@ def test_the_teachers_labels_are_stored_without_text(tweets, written, tmp_path):
     np.testing.assert_allclose(taught["sentiment"][:100], log_odds, atol=0.1)
     assert not taught["hint"][100:].any()
     with np.load(store) as stored:
-        assert {stored[name].dtype.kind for name in stored} == {"i"}
+        assert {stored[name].dtype.kind for name in stored} <= {"i", "b"}  # No text.
 
 
 def test_a_label_of_one_task_teaches_nothing_in_the_other():
