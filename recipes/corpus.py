@@ -8,11 +8,11 @@ import pandas as pd
 
 from recipes import augment, outside
 from tweetsent.atomic import replacing
-from tweetsent.data.benchmarks import SEMEVAL_SETS, load_semeval_sets
+from tweetsent.data.benchmarks import POLARITIES, SEMEVAL_SETS, load_semeval_sets
 from tweetsent.data.splits import bundled_splits
 from tweetsent.text.cleaning import fingerprint
 
-TASKS = {"sentiment": outside.POLARITIES, "offensive": ["NOT", "OFF"]}
+TASKS = {"sentiment": list(POLARITIES), "offensive": ["NOT", "OFF"]}
 # Labelling is the slowest step. Sources that repeat themselves, or are least like everyday tweets,
 # are labelled less eagerly: the numbers are their shares of the pace of the others.
 PACE = {
@@ -35,6 +35,17 @@ PREFIX = 50  # Letters on which a cut-off or extended copy still matches a held-
 
 def prefixes(texts: pd.Series) -> pd.Series:
     return texts.map(fingerprint).str[:PREFIX]
+
+
+def is_hate(texts: pd.DataFrame) -> pd.Series:
+    """Which rows another set than OLID calls hateful. They keep that label, and need no other."""
+    return (texts["offensive"] == "OFF") & (texts["source"] != "offensive")
+
+
+def _eager_first(texts: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """The rows shuffled, with each source coming at its own pace."""
+    pace = texts["source"].map(PACE).fillna(1).to_numpy()
+    return texts.iloc[np.argsort(rng.random(len(texts)) / pace)]
 
 
 def _gold() -> Iterator[pd.DataFrame]:
@@ -72,13 +83,10 @@ def build_corpus() -> pd.DataFrame:
     # Two texts that differ in an emoji alone are a minimal pair, not copies.
     tweets = tweets[~tweets["start"].duplicated() | (tweets["source"] == "hatemojibuild")]
 
-    pace = tweets["source"].map(PACE).fillna(1).to_numpy()
-    eager_first = tweets["text"].iloc[np.argsort(rng.random(len(tweets)) / pace)]
-    rewritten = _rewritten(eager_first.tolist(), rng)
+    rewritten = _rewritten(_eager_first(tweets, rng)["text"].tolist(), rng)
     rewritten = rewritten[~prefixes(rewritten["text"]).isin(barred)]
     training = pd.concat([tweets.drop(columns="start"), rewritten]).drop_duplicates("text")
-    turn = rng.random(len(training)) / training["source"].map(PACE).fillna(1).to_numpy()
-    return pd.concat([scored, training.iloc[np.argsort(turn)].assign(split="train")])
+    return pd.concat([scored, _eager_first(training, rng).assign(split="train")])
 
 
 def load_corpus(folder: Path) -> pd.DataFrame:

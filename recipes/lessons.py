@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from recipes import augment, identity, labels, templates
-from recipes.corpus import TASKS
+from recipes.corpus import TASKS, is_hate
 
 # A label as probabilities. "Not bad" is mild, and "it was okay, I suppose" is meh.
 SOFT: dict[str, dict[str, tuple[float, ...]]] = {
@@ -73,7 +73,7 @@ def real(corpus: pd.DataFrame) -> Lessons:
     train = train[~templates.is_a_check(train["text"])]
     known, taught = labels.look_up(train["text"])
     texts, targets, weights = labelled(train)
-    hate = ((train["offensive"] == "OFF") & (train["source"] != "offensive")).to_numpy()
+    hate = is_hate(train).to_numpy()
     known &= ~hate
     gold_share = train["source"].map(GOLD_SHARE).fillna(0).to_numpy()
     for task in TASKS:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from tweetsent.data.benchmarks import POLARITIES
 from tweetsent.data.downloads import fetch, sources
 
 EMOTION_TEST = "unlabelled/tweeteval-emotion-test.txt"
-POLARITIES = ["negative", "neutral", "positive"]
 
 
 def _table(name: str, **options: object) -> pd.DataFrame:

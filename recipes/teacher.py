@@ -12,7 +12,7 @@ from joblib import Parallel, delayed
 
 import tweetsent as ts
 from recipes import identity, labels, templates
-from recipes.corpus import TASKS, load_corpus
+from recipes.corpus import TASKS, is_hate, load_corpus
 from tweetsent.atomic import replacing
 from tweetsent.classifiers.batches import Predictor, steps_per_epoch
 from tweetsent.classifiers.bfloat16 import use_bfloat16
@@ -123,8 +123,7 @@ def label_shard(checkpoint: str, shard: pd.DataFrame, path: Path) -> None:
 def label_corpus(checkpoint: str, folder: Path, most: int, jobs: int, out: Path) -> None:
     """Label the start of the corpus a shard at a time, skipping the shards that are done."""
     corpus = load_corpus(folder)
-    is_hate = (corpus["offensive"] == "OFF") & (corpus["source"] != "offensive")
-    chosen = corpus[~is_hate].iloc[:most]  # Hate keeps its gold label, and needs no other.
+    chosen = corpus[~is_hate(corpus)].iloc[:most]
     shards = {}
     for start in range(0, len(chosen), SHARD_SIZE):
         shard = chosen.iloc[start : start + SHARD_SIZE]
