@@ -13,6 +13,7 @@ from recipes import labels, lessons
 from recipes.corpus import TASKS, load_corpus
 from recipes.measures import METRICS, beyond_the_benchmark, by_identity
 from recipes.student import calibrate
+from recipes.templates import CHECKS, read_tsv
 from tweetsent.course.profiles import shipped
 from tweetsent.evaluation.metrics import class_positions, score
 from tweetsent.evaluation.significance import calibration
@@ -27,9 +28,11 @@ def on_the_benchmark(model: Any, task: str, tweets: pd.DataFrame) -> dict[str, A
     found: dict[str, Any] = {"metric": metric, "teacher's shift": (shift / scale).tolist()}
     for split, rows in {"dev": in_dev, "test": ~in_dev}.items():
         gold, probabilities = tweets[task][rows], model.predict_proba(tweets["text"][rows])
+        ours, theirs = model.decide(probabilities), model.decide(scale * teacher[rows] + shift)
         found[split] = {
-            "student": score(gold, model.decide(probabilities), metric),
-            "teacher": score(gold, model.decide(scale * teacher[rows] + shift), metric),
+            "student": score(gold, ours, metric),
+            "teacher": score(gold, theirs, metric),
+            "gap": ts.paired_test(gold, ours, theirs, metric)[:3],
             "bins": calibration(gold, probabilities, np.array(classes)).to_dict("list"),
         }
     return found
@@ -49,7 +52,9 @@ def measure(folder: Path, earlier: Path | None) -> dict[str, Any]:
     plain = ts.LinearClassifier(class_weight="balanced").fit(olid["text"], olid["offensive"])
     models = {"bundled": ts.load("offensive"), "TF-IDF on OLID alone": plain}
     read = train[train["text"].isin(lessons.real(corpus).texts)]
+    kinds = read_tsv(CHECKS / "sentences.tsv").query("split == 'test'")["kind"]
     return {
+        "sentences of each kind": kinds.value_counts(sort=False).to_dict(),
         "training texts": read["source"].value_counts().to_dict(),
         "tasks": tasks,
         "beyond the benchmark": beyond,

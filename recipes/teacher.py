@@ -4,6 +4,7 @@ import argparse
 import shutil
 import time
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -82,8 +83,8 @@ def train(teachers: Teachers, mixed: pd.DataFrame) -> None:
     )
 
 
-def trained(checkpoint: str, folder: Path) -> Teachers:
-    """The fine-tuned teachers, trained from wherever the last attempt stopped."""
+def trained(checkpoint: str, folder: Path) -> dict[str, Path]:
+    """The fine-tuned teachers' files, trained from wherever the last attempt stopped."""
     paths = {task: folder / f"teacher-{task}.tweetsent" for task in TASKS}
     if not all(path.exists() for path in paths.values()):
         keras.utils.set_random_seed(0)
@@ -93,31 +94,38 @@ def trained(checkpoint: str, folder: Path) -> Teachers:
         for task, path in paths.items():
             teachers[task].save(path)
         shutil.rmtree(backups, ignore_errors=True)
-    return {task: ts.load(path) for task, path in paths.items()}
+    return paths
 
 
-def label(teachers: Teachers, texts: list[str]) -> labels.Labels:
-    """Each head's logits, and the vectors that the heads read. The encoder runs once for all."""
+def labeller(teachers: Teachers) -> Callable[[list[str]], labels.Labels]:
+    """From texts to each head's logits, and the vectors that the heads read, in one pass."""
     first = teachers["sentiment"]
     encoder = keras.Model(first.network_.input, first.network_.get_layer("r_vector").output)
     use_bfloat16(encoder, True)
-    vectors = Predictor(encoder)(first.encode(texts)).astype(np.float32)
+    predict = Predictor(encoder)
     heads = {task: model.network_.get_layer(task).get_weights() for task, model in teachers.items()}
-    logits = {task: vectors @ kernel + bias for task, (kernel, bias) in heads.items()}
-    return logits | {"vectors": vectors.astype(np.float16)}
+
+    def label(texts: list[str]) -> labels.Labels:
+        vectors = predict(first.encode(texts)).astype(np.float32)
+        logits = {task: vectors @ kernel + bias for task, (kernel, bias) in heads.items()}
+        return logits | {"vectors": vectors.astype(np.float16)}
+
+    return label
 
 
-def label_shard(checkpoint: str, shard: pd.DataFrame, path: Path) -> None:
+def label_shards(files: dict[str, Path], shards: list[tuple[Path, pd.DataFrame]]) -> None:
     """In training texts, offence is judged with the names of groups swapped out."""
-    started, texts = time.monotonic(), shard["text"]
-    swapped = texts.map(identity.neutralise).where(shard["split"] == "train", texts)
-    changed = (swapped != texts).to_numpy()
-    both = label(trained(checkpoint, path.parent), [*texts, *swapped[changed]])
-    taught = {name: values[: len(texts)] for name, values in both.items()}
-    taught["offensive"][changed] = both["offensive"][len(texts) :]
-    with replacing(path) as draft:
-        np.savez(draft, allow_pickle=False, **taught)
-    print(f"{path.name}: {len(texts) / (time.monotonic() - started):.0f} texts/s", flush=True)
+    label = labeller({task: ts.load(path) for task, path in files.items()})
+    for path, shard in shards:
+        started, texts = time.monotonic(), shard["text"]
+        swapped = texts.map(identity.neutralise).where(shard["split"] == "train", texts)
+        changed = (swapped != texts).to_numpy()
+        both = label([*texts, *swapped[changed]])
+        taught = {name: values[: len(texts)] for name, values in both.items()}
+        taught["offensive"][changed] = both["offensive"][len(texts) :]
+        with replacing(path) as draft:
+            np.savez(draft, allow_pickle=False, **taught)
+        print(f"{path.name}: {len(texts) / (time.monotonic() - started):.0f} texts/s", flush=True)
 
 
 def label_corpus(checkpoint: str, folder: Path, most: int, jobs: int, out: Path) -> None:
@@ -130,11 +138,10 @@ def label_corpus(checkpoint: str, folder: Path, most: int, jobs: int, out: Path)
         shards[
             folder / f"labels-{start:06d}-{zlib.crc32(labels.keys_of(shard['text']).data):08x}.npz"
         ] = shard
-    trained(checkpoint, folder)
+    files = trained(checkpoint, folder)
+    left = [(path, shard) for path, shard in shards.items() if not path.exists()]
     Parallel(jobs)(
-        delayed(label_shard)(checkpoint, shard, path)
-        for path, shard in shards.items()
-        if not path.exists()
+        delayed(label_shards)(files, left[job::jobs]) for job in range(jobs)[: len(left)]
     )
     parts = [np.load(path) for path in shards]
     taught = {name: np.concatenate([part[name] for part in parts]) for name in (*TASKS, "vectors")}

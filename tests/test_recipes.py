@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import tweetsent as ts
 from recipes import augment, identity, labels, lessons, outside, teacher, templates
 from recipes.corpus import TASKS
 from tweetsent.course.tiny import sample_checkpoint
@@ -64,7 +65,8 @@ def test_the_teachers_labels_are_stored_without_text(tweets, written, tmp_path):
 
     known, taught = labels.look_up(texts, store)
     assert known.tolist() == [True] * 100 + [False] * (len(texts) - 100)
-    direct = teacher.trained(str(checkpoint), tmp_path)["sentiment"].predict_proba(texts[:100])
+    saved = teacher.trained(str(checkpoint), tmp_path)["sentiment"]
+    direct = ts.load(saved).predict_proba(texts[:100])
     log_odds = np.log(direct / direct[:, :1])
     assert np.ptp(log_odds[:, 2]) > 0.5
     np.testing.assert_allclose(taught["sentiment"][:100], log_odds, atol=0.1)
