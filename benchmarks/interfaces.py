@@ -1,11 +1,12 @@
 """Time every way in, for each kind of classifier, as a ratio to VADER in the same run.
 
-Each kind runs in a new process, on tweets that nothing was tuned to and that it meets only once.
+Each kind runs in a new process, on tweets that it meets only once, many of them with emoji.
 A long text is several tweets joined, about as much as a model reads. A case that would take over
 ``MOST_SECONDS``, to judge by the size before it, is not run.
 """
 
 import argparse
+import json
 import os
 import statistics
 import sys
@@ -22,7 +23,7 @@ from typing import Any
 import pandas as pd
 
 import tweetsent as ts
-from benchmarks.record import megabytes, peak_megabytes, record
+from benchmarks.record import megabytes, peak_megabytes, record, recorded
 from benchmarks.scoring import vader
 from recipes.outside import read_unlabelled
 from tweetsent.data.downloads import sources
@@ -45,10 +46,15 @@ score, out = SentimentIntensityAnalyzer().polarity_scores, csv.writer(sys.stdout
 out.writerows([*row, score(row[0])["compound"]] for row in csv.reader(open(sys.argv[1])))"""
 
 
-def tweets() -> list[str]:
+def write_tweets(folder: Path) -> None:
+    """A file of each size, and one with every tweet."""
     names = [name for name in sources() if "swiit" in name or "crisislex" in name]
-    texts = pd.Series([text for name in names for text in read_unlabelled(name)])
-    return texts[texts.str.strip() != ""].drop_duplicates().sample(frac=1, random_state=0).tolist()
+    texts = pd.Series([text for name in names for text in read_unlabelled(name)], name="text")
+    table = texts[texts.str.strip() != ""].drop_duplicates().sample(frac=1, random_state=0)
+    table.to_json(folder / "all.json", orient="values")
+    for size in SIZES:  # The labels only give `evaluate` and `shares` something to read.
+        labels = [("negative", "neutral", "positive")[row % 3] for row in range(size)]
+        table[:size].to_frame().assign(label=labels).to_csv(folder / f"{size}.csv", index=False)
 
 
 def seconds(function: Callable[..., Any], *arguments: Any) -> float:
@@ -57,14 +63,15 @@ def seconds(function: Callable[..., Any], *arguments: Any) -> float:
     return time.perf_counter() - started
 
 
-def train(kind: str, path: Path) -> None:
+def train(kind: str, path: str) -> None:
     data = ts.load_semeval("twitter-2016train").head(1000)
     KINDS[kind]().fit(data["text"], data["label"]).save(path)
 
 
-def in_python(source: str, texts: list[str]) -> dict[str, float]:
+def in_python(source: str, folder: Path) -> dict[str, float]:
     """Seconds for each case, once the model has answered for the first time."""
     warnings.simplefilter("ignore")  # Of long texts that are cut.
+    texts = json.loads((folder / "all.json").read_text("utf-8"))
     model: Any = None if source == "VADER" else ts.load(source)
     predict = vader() if model is None else model.predict
     calls = {"predict": predict, "predict_proba": getattr(model, "predict_proba", predict)}
@@ -109,36 +116,34 @@ def from_cold(source: str, folder: Path, largest: bool) -> dict[str, float]:
     return found
 
 
+def keep(kind: str, ours: dict[str, float], theirs: dict[str, float]) -> None:
+    """Record one kind beside this run's VADER, and leave the other kinds as they were."""
+    ratios = {
+        case: round(theirs[case] / taken, 3)
+        for case, taken in ours.items()
+        if case in theirs and not case.endswith("MB")
+    }
+    found = {"seconds, or MB": {case: round(x, 6) for case, x in ours.items()}, "ratio": ratios}
+    record("interfaces", {"kinds": recorded("interfaces").get("kinds", {}) | {kind: found}})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kinds", nargs="*", default=list(KINDS), help="besides the bundled model")
-    texts, found = tweets(), {}
+    parser.add_argument("--kinds", nargs="*", default=["bundled", *KINDS])
+    kinds, found = parser.parse_args().kinds, {}
     with (
         tempfile.TemporaryDirectory() as name,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
-        for size in SIZES:  # The labels only give `evaluate` and `shares` something to read.
-            labels = [("negative", "neutral", "positive")[row % 3] for row in range(size)]
-            table = pd.DataFrame({"text": texts[:size], "label": labels})
-            table.to_csv(Path(name, f"{size}.csv"), index=False)
-        models = {"VADER": "VADER", "bundled": "sentiment"}
-        for kind in parser.parse_args().kinds:
-            pool.submit(train, kind, path := Path(name, f"{kind}.tweetsent")).result()
-            models[kind] = str(path)
-        for kind, source in models.items():
-            warm = pool.submit(in_python, source, texts).result()
+        pool.submit(write_tweets, Path(name)).result()  # A child's peak starts at its parent's.
+        for kind in ["VADER", *kinds]:
+            source = "sentiment" if kind == "bundled" else kind
+            if kind in KINDS:
+                source = str(Path(name, f"{kind}.tweetsent"))
+                pool.submit(train, kind, source).result()
+            warm = pool.submit(in_python, source, Path(name)).result()
             found[kind] = warm | from_cold(source, Path(name), "predict, 100,000 short" in warm)
-    table = pd.DataFrame(found)
-    times = table[~table.index.str.endswith("MB")]
-    ratios = times.rdiv(times["VADER"], axis=0).drop(columns="VADER").dropna(how="all")
-    parts = {"seconds, or MB": table.round(6), "speed as a ratio to VADER": ratios.round(3)}
-    record(
-        "interfaces",
-        {
-            name: {kind: part[kind].dropna().to_dict() for kind in part}
-            for name, part in parts.items()
-        },
-    )
+            keep(kind, found[kind], found["VADER"])
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """TweetClassifier and TransformerClassifier on TweetEval's emotion task, beside TF-IDF."""
 
+import argparse
 import time
 from typing import Any
 
 import pandas as pd
 
 import tweetsent as ts
-from benchmarks.record import record
+from benchmarks.record import record, recorded
 from tweetsent.data.downloads import fetch
 
 SEEDS = 3
@@ -30,14 +31,16 @@ def measure(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, fl
 
 def main() -> None:
     train, test = load_emotion("train"), load_emotion("test")
-    result = {}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kinds", nargs="*", default=["TweetClassifier", "TransformerClassifier"])
+    result = recorded("own-labels")
     for part in (train, train.head(500)):
         linear = ts.LinearClassifier(C=10, class_weight="balanced")
         scores: dict[str, Any] = {"TF-IDF and LR": measure(linear, part, test)}
-        for kind in (ts.TweetClassifier, ts.TransformerClassifier):
-            models = (kind(random_state=seed, verbose=False) for seed in range(SEEDS))
-            scores[f"{kind.__name__}, by seed"] = [measure(model, part, test) for model in models]
-        result[f"{len(part)} tweets"] = scores
+        for kind in parser.parse_args().kinds:
+            models = (getattr(ts, kind)(random_state=seed, verbose=False) for seed in range(SEEDS))
+            scores[f"{kind}, by seed"] = [measure(model, part, test) for model in models]
+        result.setdefault(f"{len(part)} tweets", {}).update(scores)
     record("own-labels", result)
 
 

@@ -3,6 +3,7 @@
 import json
 import resource
 import sys
+from pathlib import Path
 from typing import Any
 
 import joblib
@@ -19,7 +20,16 @@ def peak_megabytes() -> int:
     return megabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
+def _path(name: str) -> Path:
+    return shipped("figures") / "runs" / f"benchmark-{name}.json"
+
+
+def recorded(name: str) -> dict[str, Any]:
+    """The last result, for a benchmark that can be run a part at a time."""
+    return json.loads(_path(name).read_text("utf-8")) if _path(name).exists() else {}
+
+
 def record(name: str, result: dict[str, Any]) -> None:
-    text = json.dumps({"cores": joblib.cpu_count(), **result}, indent=1)
+    text = json.dumps(result | {"cores": joblib.cpu_count()}, indent=1)
     print(text)
-    (shipped("figures") / "runs" / f"benchmark-{name}.json").write_text(text + "\n", "utf-8")
+    _path(name).write_text(text + "\n", "utf-8")

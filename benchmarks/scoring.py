@@ -18,9 +18,7 @@ import numpy as np
 import tweetsent as ts
 from benchmarks.record import peak_megabytes, record
 from tweetsent.course.profiles import PROFILES, shipped
-from tweetsent.course.runner import Runner
 from tweetsent.data.benchmarks import POLARITIES
-from tweetsent.data.splits import bundled_splits
 
 TEST_SET = "twitter-2017test"
 TEACHER_TWEETS = 1000  # Enough to time it. Its score comes from the recipe's record.
@@ -71,6 +69,9 @@ def measure(name: str, folder: Path) -> dict[str, float]:
 
 def train_peers(folder: Path) -> None:
     """TF-IDF on the student's gold data, and MDSENT in setting 2."""
+    from tweetsent.course.runner import Runner  # Here, since TensorFlow would add to every peak.
+    from tweetsent.data.splits import bundled_splits
+
     train = bundled_splits("sentiment").train
     plain = ts.LinearClassifier(class_weight="balanced").fit(train["text"], train["label"])
     plain.save(folder / "TF-IDF.tweetsent")
