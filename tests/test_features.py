@@ -42,5 +42,8 @@ def test_the_bag_holds_each_tag_once():
 @pytest.mark.parametrize("unit", ["word", "character"])
 def test_ngrams_transform_as_they_were_fitted(unit, tweets):
     features = ts.NgramFeatures(unit)
-    fitted = features.fit_transform(tweets["text"])
-    np.testing.assert_allclose(features.transform(tweets["text"]).toarray(), fitted.toarray())
+    features.fit(["an earlier fit"]).transform(["leaves nothing behind"])
+    texts = ["🏽 🏽", "🏽 🏽", "", "so so so SOOO", *tweets["text"]]
+    fitted = features.fit_transform(texts).toarray()
+    for rows in (slice(None), slice(0, 2), slice(3, 4)):
+        np.testing.assert_allclose(features.transform(texts[rows]).toarray(), fitted[rows])

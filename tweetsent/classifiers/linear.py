@@ -15,6 +15,8 @@ from tweetsent.features.ngrams import NgramFeatures
 from tweetsent.text.cleaning import MAX_CHARACTERS
 from tweetsent.text.vocabulary import TruncationWarning
 
+CHUNK = 5000  # Texts whose features are in memory at once, in prediction.
+
 
 class LinearClassifier(TextClassifier):
     """A logistic regression for each class against the rest, with LibLinear's objective.
@@ -78,8 +80,9 @@ class LinearClassifier(TextClassifier):
     def _predict_proba(self, texts: list[str]) -> Probabilities:
         if cut := sum(len(text) > MAX_CHARACTERS for text in texts):
             warnings.warn(TruncationWarning(cut), stacklevel=2)
-        matrix = self._stack([transformer.transform(texts) for transformer in self.features_])
-        margins = matrix @ self.coef_.T + self.intercept_
+        chunks = (texts[start : start + CHUNK] for start in range(0, len(texts), CHUNK))
+        matrices = (self._stack([each.transform(x) for each in self.features_]) for x in chunks)
+        margins = np.vstack([matrix @ self.coef_.T for matrix in matrices]) + self.intercept_
         if len(self.classes_) == 2:
             margins = np.hstack([-margins, margins])
         return special.softmax(special.log_expit(margins) + self.offsets_, axis=1)

@@ -1,18 +1,24 @@
 """TF-IDF over a tweet's tokens or characters."""
 
 from collections.abc import Iterable
-from functools import partial
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+from sklearn.preprocessing import normalize
 from sklearn.utils.validation import check_is_fitted
 
 from tweetsent.features.base import TextTransformer
 from tweetsent.text.checks import as_texts
 from tweetsent.text.tokens import tokenize
+
+ANALYSIS: dict[str, dict[str, Any]] = {
+    "word": {"ngram_range": (1, 2), "tokenizer": str.split, "token_pattern": None},
+    "character": {"ngram_range": (2, 5), "analyzer": "char_wb"},
+}
 
 
 class NgramFeatures(TextTransformer):
@@ -26,39 +32,45 @@ class NgramFeatures(TextTransformer):
         self.unit = unit
         self.max_features = max_features
 
-    def _vectorizer(self, **options: Any) -> TfidfVectorizer:
-        analysis: dict[str, dict[str, Any]] = {
-            "word": {"ngram_range": (1, 2), "tokenizer": str.split, "token_pattern": None},
-            "character": {"ngram_range": (2, 5), "analyzer": "char_wb"},
-        }
-        if self.unit not in analysis:
-            raise ValueError(f"unit is 'word' or 'character'; got {self.unit!r}.")
-        spaced = partial(_spaced_tokens, markers=self.unit == "word")
-        return TfidfVectorizer(
-            preprocessor=spaced, sublinear_tf=True, **analysis[self.unit], **options
-        )
+    def _spaced(self, texts: Iterable[str]) -> list[str]:
+        rows: Iterable[list[str]] = map(tokenize, as_texts(texts))
+        if self.unit == "character":  # The letters of <allcaps> would drown the tweet's own.
+            rows = ([token for token in row if not token.startswith("<")] for row in rows)
+        return [" ".join(row) or "<empty>" for row in rows]
 
     def fit(self, texts: Iterable[str], labels: Any = None) -> Self:
         self.fit_transform(texts)
         return self
 
     def fit_transform(self, texts: Iterable[str], labels: Any = None) -> sparse.csr_matrix:
-        vectorizer = self._vectorizer(max_features=self.max_features)
-        matrix = vectorizer.fit_transform(as_texts(texts))
+        if self.unit not in ANALYSIS:
+            raise ValueError(f"unit is 'word' or 'character'; got {self.unit!r}.")
+        options = {"max_features": self.max_features, **ANALYSIS[self.unit]}
+        vectorizer = TfidfVectorizer(lowercase=False, sublinear_tf=True, **options)
+        matrix = vectorizer.fit_transform(self._spaced(texts))
         self.terms_, self.idf_ = vectorizer.get_feature_names_out().tolist(), vectorizer.idf_
+        vars(self).pop("_counter", None)
         return matrix
 
+    @cached_property
+    def _counter(self) -> CountVectorizer:
+        return CountVectorizer(
+            lowercase=False, vocabulary=self.terms_, dtype=float, **ANALYSIS[self.unit]
+        )
+
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
+        """A row of TF-IDF weights for each text."""
         check_is_fitted(self)
-        vectorizer = self._vectorizer(vocabulary=self.terms_)
-        vectorizer.idf_ = self.idf_
-        return vectorizer.transform(as_texts(texts))
+        spaced = self._spaced(texts)
+        if self.unit == "character" and len(spaced) > 1:  # Cut each different word only once.
+            words = CountVectorizer(analyzer=lambda text: text.split(" "))
+            by_word = words.fit_transform(spaced)
+            counts = by_word @ self._counter.transform(words.get_feature_names_out())
+        else:
+            counts = self._counter.transform(spaced)
+        counts.data = (1 + np.log(counts.data)) * self.idf_[counts.indices]
+        return normalize(counts, copy=False)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         check_is_fitted(self)
         return np.array([f"{self.unit}:{term}" for term in self.terms_], dtype=object)
-
-
-def _spaced_tokens(text: str, markers: bool) -> str:
-    # The letters of a marker such as <allcaps> would drown the tweet's own.
-    return " ".join(t for t in tokenize(text) if markers or not t.startswith("<")) or "<empty>"
