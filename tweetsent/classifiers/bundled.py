@@ -58,6 +58,7 @@ class BundledClassifier(TextClassifier):
         _, *convolutions, hidden, hidden_bias, last, last_bias = self.weights_
         tweets, length = ids.shape
         x: Any = ids.T.ravel()  # All the first words, then all the second ones, and so on.
+        zeros = np.zeros((len(x), len(hidden) // 2), np.float32)  # A plain 0 is five times slower.
         for level in range(len(convolutions) // 2):
             kernel, bias = convolutions[2 * level : 2 * level + 2]
             reach = tweets * self.dilation_**level
@@ -68,7 +69,7 @@ class BundledClassifier(TextClassifier):
             found[reach:] += before
             found[:-reach] += after
             found += bias
-            np.maximum(found, 0, out=found)
+            np.maximum(found, zeros, out=found)
             x = np.add(x, found, out=x) if level else found
         x = x.reshape(length, tweets, -1)
         pooled = np.hstack([x.max(axis=0), x.sum(axis=0) / length])

@@ -1,6 +1,7 @@
 """The ``tweetsent`` command. It imports nothing heavy until a command runs."""
 
 import argparse
+import gc
 import importlib
 import os
 import sys
@@ -106,6 +107,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # A program that calls this keeps its own signals.
         stop_cleanly_on_signals()
     arguments = build_parser().parse_args(argv)
+    if argv is None and arguments.module != "course":  # Those build many networks, and drop them.
+        gc.set_threshold(100_000)  # Or it would search for garbage all through the imports.
     module = importlib.import_module(f"tweetsent.cli.{arguments.module}")
     try:
         with warnings.catch_warnings():

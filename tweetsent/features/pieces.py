@@ -16,7 +16,8 @@ from tweetsent.text.vocabulary import RESERVED, UNKNOWN, count_tokens, cut_short
 PIECE_SIZE, MOST_PIECES = 4, 12  # Characters in a piece, and pieces read of one word.
 # One pass of one pattern, which is five times as fast as `tokenize`.
 _TOKEN = re.compile(
-    r"""\s? ( [^\W\d_]+(?:'[a-z]+|_+[t;o]\b)? | @user | \d+ | [.!?*]+
+    r"""\s? ( [a-z]++(?![\w'])  # Only a short cut for the next case.
+    | [^\W\d_]+(?:'[a-z]+|_+[t;o]\b)? | @user | \d+ | [.!?*]+
     | [:;=]['-]?(?:[][()|*]+ | (?:d+|p+|[o3/\\])(?![a-z\d]))
     | </?3+ | [-^>;][_.]+[-^<;] | \^\^ | \S )""",
     re.VERBOSE,
