@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from tweetsent.evaluation.metrics import class_positions, confusion_matrix
+from tweetsent.features.ids import Ids
 from tweetsent.text.checks import as_texts
 from tweetsent.text.tokens import tokenize
 from tweetsent.text.vocabulary import TruncationWarning
@@ -130,29 +131,37 @@ def error_browser(texts: Iterable[str], gold: ArrayLike, predicted: Any) -> widg
     return widgets.VBox([grid, page, listing])
 
 
+def _tokens(model: Any, text: str) -> list[str]:
+    """A text as a network's first input spells it, or else as ``tokenize`` does."""
+    ids = getattr(model, "transformers_", [None])[0]
+    return (
+        ids.inverse_transform(ids.transform([text]))[0] if isinstance(ids, Ids) else tokenize(text)
+    )
+
+
 def playground(models: dict[str, Any], text: str = "") -> widgets.VBox:
-    """Type a tweet, and see its tokens, each model's probabilities and the words behind them."""
+    """Type a tweet, and see each model's tokens, its probabilities and the words behind them."""
     box = widgets.Textarea(text, placeholder="Type a tweet", layout=widgets.Layout(width="90%"))
     view = widgets.HTML()
 
     def draw(_: Any = None) -> None:
-        notices, parts, ends, whole = [], [], [], box.value.rstrip()
+        notices, parts, whole = [], [], box.value.rstrip()
         for name, model in models.items():
             with warnings.catch_warnings(action="ignore", category=TruncationWarning):
                 probabilities = model.predict_proba([box.value])[0]
                 explanation = model.explain(box.value)
-            ends.append(len(whole.removesuffix(explanation.unread).rstrip()))
+                read = whole.removesuffix(explanation.unread).rstrip()
+                tokens = " ".join(f"<code>{html.escape(t)}</code>" for t in _tokens(model, read))
             if explanation.unread:
-                cut = f"{name} read only the first {ends[-1]:,} of {len(whole):,} characters."
+                cut = f"{name} read only the first {len(read):,} of {len(whole):,} characters."
                 notices.append(f"<p><b>Too long:</b> {html.escape(cut)}</p>")
             bars = " &ensp; ".join(
                 f'{html.escape(str(label))} <meter value="{p:.3f}"></meter> {p:.2f}'
                 for label, p in zip(model.classes_, probabilities, strict=True)
             )
-            parts.append(f"<h4>{html.escape(name)}</h4><p>{bars}</p>{explanation._repr_html_()}")
-        read = tokenize(whole[: max(ends, default=None)])
-        tokens = " ".join(f"<code>{html.escape(token)}</code>" for token in read)
-        view.value = _as_text("".join([*notices, f"<p><b>Tokens</b> {tokens}</p>", *parts]))
+            parts += [f"<h4>{html.escape(name)}</h4><p><b>Tokens</b> {tokens}</p><p>{bars}</p>"]
+            parts += [explanation._repr_html_()]
+        view.value = _as_text("".join([*notices, *parts]))
 
     box.observe(draw, "value")
     draw()
