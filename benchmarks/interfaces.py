@@ -8,7 +8,6 @@ A long text is several tweets joined, about as much as a model reads. A case tha
 import argparse
 import json
 import os
-import statistics
 import sys
 import tempfile
 import time
@@ -20,6 +19,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 import tweetsent as ts
@@ -29,7 +29,7 @@ from recipes.outside import read_unlabelled
 from tweetsent.data.downloads import sources
 
 SIZES = (1, 1000, 100_000)
-MOST_SECONDS = 60
+MOST_SECONDS = 30
 JOINED = 7
 KINDS: dict[str, Callable[[], Any]] = {
     "LinearClassifier": lambda: ts.LinearClassifier(),
@@ -44,6 +44,8 @@ VADER_SCRIPT = """import csv, sys
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 score, out = SentimentIntensityAnalyzer().polarity_scores, csv.writer(sys.stdout)
 out.writerows([*row, score(row[0])["compound"]] for row in csv.reader(open(sys.argv[1])))"""
+
+Timings = dict[str, tuple[float, ...]]  # For each case, our seconds and VADER's just after them.
 
 
 def write_tweets(folder: Path) -> None:
@@ -68,29 +70,34 @@ def train(kind: str, path: str) -> None:
     KINDS[kind]().fit(data["text"], data["label"]).save(path)
 
 
-def in_python(source: str, folder: Path) -> dict[str, float]:
-    """Seconds for each case, once the model has answered for the first time."""
+def in_python(source: str, folder: Path) -> tuple[Timings, int]:
+    """Each case, once the model has answered for the first time; and the peak memory."""
     warnings.simplefilter("ignore")  # Of long texts that are cut.
     texts = json.loads((folder / "all.json").read_text("utf-8"))
-    model: Any = None if source == "VADER" else ts.load(source)
-    predict = vader() if model is None else model.predict
-    calls = {"predict": predict, "predict_proba": getattr(model, "predict_proba", predict)}
-    predict(["warm up"])
-    found = {"load": seconds(vader) if model is None else seconds(ts.load, source)}
-    fresh = iter(texts)
+    model, peer = ts.load(source), vader()
+    model.predict(["warm up"])
+    found = {"load": (seconds(ts.load, source), seconds(vader))}
     streams = {
-        "short": fresh,
+        "short": iter(texts),
         "long": (" ".join(texts[i - JOINED : i]) for i in range(len(texts), JOINED, -1)),
     }
     for length, stream in streams.items():
-        for name, call in {**calls, **({"explain": model.explain} if model else {})}.items():
-            given = [text if name == "explain" else [text] for text in islice(stream, 21)]
-            found[f"{name}, 1 {length}"] = statistics.median(seconds(call, x) for x in given)
-        for name, call in calls.items():
-            found[f"{name}, 1,000 {length}"] = taken = seconds(call, list(islice(stream, 1000)))
-        if 100 * taken < MOST_SECONDS:
-            found[f"predict, 100,000 {length}"] = seconds(predict, list(islice(stream, SIZES[-1])))
-    return found | {"peak MB": peak_megabytes()}
+        for name in ("predict", "predict_proba", "explain"):
+            call = getattr(model, name)
+            pairs = [
+                (seconds(call, text if name == "explain" else [text]), seconds(peer, [text]))
+                for text in islice(stream, 21)
+            ]
+            found[f"{name}, 1 {length}"] = tuple(np.median(pairs, axis=0).tolist())
+        taken = 0.0
+        for name, size in [("predict_proba", 1000), ("predict", 1000), ("predict", 100_000)]:
+            if taken * size / 1000 < MOST_SECONDS:
+                batch = list(islice(stream, size))
+                taken = seconds(getattr(model, name), batch)
+                # VADER's time is in proportion to the texts, so a part of them will do.
+                theirs = seconds(peer, batch[:10_000]) * size / len(batch[:10_000])
+                found[f"{name}, {size:,} {length}"] = taken, theirs
+    return found, peak_megabytes()
 
 
 def cold(*arguments: str | Path) -> tuple[float, int]:
@@ -104,46 +111,43 @@ def cold(*arguments: str | Path) -> tuple[float, int]:
     return time.perf_counter() - started, megabytes(usage)
 
 
-def from_cold(source: str, folder: Path, largest: bool) -> dict[str, float]:
-    found: dict[str, float] = {}
-    cases = [("predict", size) for size in SIZES[: 3 if largest else 2]]
+def from_cold(source: str, folder: Path, largest: bool) -> tuple[Timings, int]:
+    found: Timings = {}
+    cases, peak = [("predict", size) for size in SIZES[: 3 if largest else 2]], 0
     for command, size in [*cases, ("evaluate", 1000), ("shares", 1000)]:
         file = folder / f"{size}.csv"
-        ours = ("-m", "tweetsent", command, file, "--model", source)
-        taken, memory = cold("-c", VADER_SCRIPT, file) if source == "VADER" else cold(*ours)
-        found[f"tweetsent {command}, {size:,}"] = taken
-        found["the commands' peak MB"] = max(memory, found.get("the commands' peak MB", 0))
-    return found
+        taken, memory = cold("-m", "tweetsent", command, file, "--model", source)
+        found[f"tweetsent {command}, {size:,}"] = taken, cold("-c", VADER_SCRIPT, file)[0]
+        peak = max(peak, memory)
+    return found, peak
 
 
-def keep(kind: str, ours: dict[str, float], theirs: dict[str, float]) -> None:
-    """Record one kind beside this run's VADER, and leave the other kinds as they were."""
-    ratios = {
-        case: round(theirs[case] / taken, 3)
-        for case, taken in ours.items()
-        if case in theirs and not case.endswith("MB")
+def keep(kind: str, timings: Timings, peaks: dict[str, int]) -> None:
+    """Record one kind, and leave the others as they were."""
+    found = {
+        "seconds": {case: round(ours, 6) for case, (ours, _) in timings.items()},
+        "ratio": {case: round(theirs / ours, 3) for case, (ours, theirs) in timings.items()},
+        "peak MB": peaks,
     }
-    found = {"seconds, or MB": {case: round(x, 6) for case, x in ours.items()}, "ratio": ratios}
     record("interfaces", {"kinds": recorded("interfaces").get("kinds", {}) | {kind: found}})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="*", default=["bundled", *KINDS])
-    kinds, found = parser.parse_args().kinds, {}
+    kinds = parser.parse_args().kinds
     with (
         tempfile.TemporaryDirectory() as name,
         ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool,
     ):
         pool.submit(write_tweets, Path(name)).result()  # A child's peak starts at its parent's.
-        for kind in ["VADER", *kinds]:
-            source = "sentiment" if kind == "bundled" else kind
-            if kind in KINDS:
-                source = str(Path(name, f"{kind}.tweetsent"))
+        for kind in kinds:
+            source = "sentiment" if kind == "bundled" else str(Path(name, f"{kind}.tweetsent"))
+            if kind != "bundled":
                 pool.submit(train, kind, source).result()
-            warm = pool.submit(in_python, source, Path(name)).result()
-            found[kind] = warm | from_cold(source, Path(name), "predict, 100,000 short" in warm)
-            keep(kind, found[kind], found["VADER"])
+            warm, warm_peak = pool.submit(in_python, source, Path(name)).result()
+            commands, peak = from_cold(source, Path(name), "predict, 100,000 short" in warm)
+            keep(kind, warm | commands, {"in Python": warm_peak, "the commands": peak})
 
 
 if __name__ == "__main__":
