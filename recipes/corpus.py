@@ -16,6 +16,8 @@ TASKS = {"sentiment": list(POLARITIES), "offensive": ["NOT", "OFF"]}
 # Labelling is the slowest step. Sources that repeat themselves, or are least like everyday tweets,
 # are labelled less eagerly: the numbers are their shares of the pace of the others.
 PACE = {
+    "sentiment": 2,  # The benchmarks' own tweets must all be reached.
+    "offensive": 2,
     "emoji": 0.1,
     "crisislex": 0.08,
     "swiit": 0.25,
