@@ -6,6 +6,7 @@ import time
 import zlib
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,20 +26,31 @@ from tweetsent.quiet_keras import keras
 CHECKPOINT = "FacebookAI/roberta-base"
 BATCH_SIZE = 32
 MAX_TOKENS = 72
-LEARNING_RATE = 4e-5
-FROZEN_SHARE = 0.4  # The lowest blocks hardly move in one pass, and cost as much as the others.
-SENTENCES_EACH = 3
 MOST_TEXTS, SHARD_SIZE = 320_000, 10_000
 STAGES = 10  # Training is backed up after each.
 
 Teachers = dict[str, ts.TransformerClassifier]  # One for each task, all with the same encoder.
 
 
+class Round(NamedTuple):
+    reads: dict[str, float]  # How many times it reads each source's gold labels.
+    sentences_each: int  # Tries at each template.
+    learning_rate: float
+    frozen_share: float  # The lowest blocks hardly move in one pass, and cost as much as the rest.
+
+
+# The first round teaches breadth. Its other guidelines for "neutral" cost accuracy on tweets, so
+# the second goes back to the benchmark's, with just enough of the rest to keep it.
+ROUNDS = (
+    Round({"sentiment": 1, "offensive": 2, "dynasent": 1}, 3, 4e-5, 0.4),
+    Round({"sentiment": 1, "offensive": 0.3}, 1, 2.5e-5, 0.5),
+)
+
+
 def untrained(checkpoint: str) -> Teachers:
     """The checkpoint under a new head for each task. The networks share their other layers."""
     source, ids = Checkpoint(checkpoint), ts.SubwordIds(checkpoint, max_length=MAX_TOKENS).fit()
     body = with_weights(ts.builders.transformer(num_classes=2, **source.options), source.weights())
-    freeze(body, int(FROZEN_SHARE * source.options["depth"]))
     teachers = {}
     for task, classes in TASKS.items():
         head = keras.layers.Dense(len(classes), "softmax", dtype="float32", name=task)
@@ -50,15 +62,18 @@ def untrained(checkpoint: str) -> Teachers:
     return teachers
 
 
-def lessons(corpus: pd.DataFrame) -> pd.DataFrame:
-    """The benchmarks' and DynaSent's gold labels, and some of the written sentences."""
+def lessons(corpus: pd.DataFrame, plan: Round) -> pd.DataFrame:
+    """A round's gold labels, and some of the written sentences."""
     gold = corpus[corpus["split"] == "train"]
-    sources = ("sentiment", "offensive", "offensive", "dynasent")  # OLID is small: read it twice.
-    written = templates.sentences(SENTENCES_EACH).drop_duplicates("text")
-    return pd.concat([*(gold[gold["source"] == source] for source in sources), written])
+    read = [
+        gold.loc[np.resize(rows, round(times * len(rows)))]
+        for source, times in plan.reads.items()
+        for rows in [gold.index[gold["source"] == source]]
+    ]
+    return pd.concat([*read, templates.sentences(plan.sentences_each).drop_duplicates("text")])
 
 
-def train(teachers: Teachers, mixed: pd.DataFrame) -> None:
+def train(teachers: Teachers, mixed: pd.DataFrame, plan: Round) -> None:
     """One pass over the texts. A text counts in the loss of each task that it has a class for."""
     positions = {task: pd.Index(names).get_indexer(mixed[task]) for task, names in TASKS.items()}
     weights = {task: (found >= 0).astype(np.float32) for task, found in positions.items()}
@@ -66,6 +81,7 @@ def train(teachers: Teachers, mixed: pd.DataFrame) -> None:
     first = teachers["sentiment"]
     outputs = {task: model.network_.output for task, model in teachers.items()}
     network = keras.Model(first.network_.input, outputs, name="teacher")
+    freeze(network, int(plan.frozen_share * first.options_["depth"]))
     use_bfloat16(network, True)
     steps = -(-steps_per_epoch(len(mixed), BATCH_SIZE) // STAGES)
     train_network(
@@ -73,7 +89,7 @@ def train(teachers: Teachers, mixed: pd.DataFrame) -> None:
         first.encode(mixed["text"].tolist()),
         targets,
         weights,
-        optimizer=warmed_up_adam(LEARNING_RATE, steps * STAGES),
+        optimizer=warmed_up_adam(plan.learning_rate, steps * STAGES),
         loss=dict.fromkeys(TASKS, "sparse_categorical_crossentropy"),
         batch_size=BATCH_SIZE,
         epochs=STAGES,
@@ -90,7 +106,8 @@ def trained(checkpoint: str, folder: Path) -> dict[str, Path]:
         keras.utils.set_random_seed(0)
         teachers = untrained(checkpoint)
         with resuming(backups := folder / f"backup-{Path(checkpoint).name}"):
-            train(teachers, lessons(load_corpus(folder)))
+            for plan in ROUNDS:
+                train(teachers, lessons(load_corpus(folder), plan), plan)
         for task, path in paths.items():
             teachers[task].save(path)
         shutil.rmtree(backups, ignore_errors=True)
