@@ -25,7 +25,16 @@ SOFT: dict[str, dict[str, tuple[float, ...]]] = {
 GOLD_SHARE = {"sentiment": 0.3, "offensive": 0.5, "dynasent": 0.5, "complaints": 0.4}
 OLID_WEIGHT = 3.0
 HATE_WEIGHT = 0.5
-SENTENCES_EACH = 12  # Tries at each template, in each pass.
+SENTENCES_EACH = 8  # Tries at each template, in each pass.
+HARD_KINDS = {
+    "negated-blame": 30,
+    "praise-in-negative-form": 20,
+    "identity-mention-benign": 30,
+    "hate-without-swearing": 24,
+}
+# The finished model is shifted from about these shares to equal ones. Written sentences are
+# balanced already, so their targets lean the other way.
+POLARITY_SHARES = np.array([0.16, 0.45, 0.39])
 REWRITES: dict[Callable[[str, Random], str], float] = {  # The chance of each, for each text.
     augment.misspell: 0.12,
     augment.add_hashes: 0.04,
@@ -91,9 +100,12 @@ def real(corpus: pd.DataFrame) -> Lessons:
 
 def one_pass(tweets: Lessons, seed: int) -> Lessons:
     """The real texts and fresh written ones, a few of each rewritten in ways that keep labels."""
-    rng, written = Random(seed), templates.sentences(SENTENCES_EACH, seed)
+    rng, written = Random(seed), templates.sentences(SENTENCES_EACH, seed, HARD_KINDS)
     written["text"] = [augment.as_typed(text, rng) for text in written["text"]]
-    lessons = joined([tweets, labelled(written)])
+    sentences = labelled(written)
+    leaning = sentences.targets["sentiment"] * POLARITY_SHARES
+    sentences.targets["sentiment"] = leaning / leaning.sum(axis=1, keepdims=True)
+    lessons = joined([tweets, sentences])
     for rewrite, chance in REWRITES.items():
         lessons.texts[:] = [rewrite(t, rng) if rng.random() < chance else t for t in lessons.texts]
     return lessons

@@ -29,8 +29,9 @@ from tweetsent.quiet_keras import keras
 SHAPE: dict[str, Any] = {
     "projection_dim": 128,
     "filters": 64,
-    "depth": 4,
-    "dilation": 2,
+    "shallow_filters": 96,
+    "depth": 3,
+    "dilation": 3,
     "dropout": 0.1,
 }
 BATCH_SIZE, LEARNING_RATE, PASSES = 256, 0.003, 6

@@ -41,13 +41,17 @@ def fill(template: str, slots: dict[str, str], rng: random.Random) -> str:
     return " ".join(filled.split())
 
 
-def sentences(each: int, seed: int = 0) -> pd.DataFrame:
-    """``kind``, ``sentiment``, ``offensive`` and ``text``: so many tries at every template."""
+def sentences(each: int, seed: int = 0, more: dict[str, int] | None = None) -> pd.DataFrame:
+    """``kind``, ``sentiment``, ``offensive`` and ``text``: so many tries at every template.
+
+    ``more`` gives some kinds another number of tries.
+    """
     rng, tables = random.Random(seed), []
     for path in sorted(FOLDER.glob("*.tsv")):
         rows = read_tsv(path)
         slots = dict(rows.loc[rows["kind"] == "slot", ["sentiment", "template"]].to_numpy())
-        rows = rows.loc[rows.index[rows["kind"] != "slot"].repeat(each)]
+        tries = ({"slot": 0} | (more or {})).get
+        rows = rows.loc[rows.index.repeat([tries(kind, each) for kind in rows["kind"]])]
         tables.append(rows.assign(text=[fill(row, slots, rng) for row in rows["template"]]))
     table = pd.concat(tables, ignore_index=True).drop(columns="template")
     return table[~is_a_check(table["text"])].mask(table == "-").dropna(subset="text")

@@ -47,9 +47,11 @@ def test_a_long_text_is_cut_with_a_warning(ids):
         assert ids.transform(["so " * 300, "so"]).shape == (2, MAX_TOKENS)
 
 
-def test_numpy_answers_as_the_keras_network_does(tweets):
+@pytest.mark.parametrize("shallow", [0, 5])
+def test_numpy_answers_as_the_keras_network_does(tweets, shallow):
     words = ts.PieceIds().fit(tweets["text"])
-    network = ts.builders.small_cnn(len(words.vocabulary_), 3, 12, filters=8, depth=4, dilation=2)
+    sizes = {"filters": 8, "shallow_filters": shallow, "depth": 4, "dilation": 2}
+    network = ts.builders.small_cnn(len(words.vocabulary_), 3, 12, **sizes)
     rng = np.random.default_rng(0)
     network.set_weights([rng.normal(0, 0.2, weight.shape) for weight in network.weights])
     model = BundledClassifier()

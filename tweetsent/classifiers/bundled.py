@@ -40,7 +40,8 @@ class BundledClassifier(TextClassifier):
         from tweetsent.classifiers.training import own_generators
 
         table, *convolutions, hidden, _, _, last_bias = self.weights_
-        sizes = {"filters": len(hidden) // 2, "depth": len(convolutions) // 2}
+        sizes = {"filters": len(convolutions[-1]), "depth": len(convolutions) // 2}
+        sizes |= {"shallow_filters": len(convolutions[1]) - sizes["filters"]}
         sizes |= {"embedding_dim": table.shape[1], "hidden": hidden.shape[1]}
         with own_generators():
             network = small_cnn(len(table), len(last_bias), dilation=self.dilation_, **sizes)
@@ -58,7 +59,6 @@ class BundledClassifier(TextClassifier):
         _, *convolutions, hidden, hidden_bias, last, last_bias = self.weights_
         tweets, length = ids.shape
         x: Any = ids.T.ravel()  # All the first words, then all the second ones, and so on.
-        zeros = np.zeros((len(x), len(hidden) // 2), np.float32)  # A plain 0 is five times slower.
         for level in range(len(convolutions) // 2):
             kernel, bias = convolutions[2 * level : 2 * level + 2]
             reach = tweets * self.dilation_**level
@@ -69,10 +69,13 @@ class BundledClassifier(TextClassifier):
             found[reach:] += before
             found[:-reach] += after
             found += bias
-            np.maximum(found, zeros, out=found)
-            x = np.add(x, found, out=x) if level else found
-        x = x.reshape(length, tweets, -1)
-        pooled = np.hstack([x.max(axis=0), x.sum(axis=0) / length])
+            np.maximum(found, np.zeros_like(found), out=found)  # A plain 0 is slower.
+            if level:
+                x += found
+            else:  # The deep filters are a view, so what is added to them reaches the whole.
+                whole, x = found, found[:, : len(convolutions[-1])]
+        whole = whole.reshape(length, tweets, -1)
+        pooled = np.hstack([whole.max(axis=0), whole.sum(axis=0) / length])
         return np.maximum(pooled @ hidden + hidden_bias, 0) @ last + last_bias
 
     def _predict_proba(self, texts: list[str]) -> Probabilities:
