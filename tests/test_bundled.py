@@ -1,4 +1,5 @@
 import json
+import subprocess
 from importlib.util import find_spec
 
 import numpy as np
@@ -91,10 +92,28 @@ def test_an_explanation_is_of_the_text_that_was_read(sentiment, tweets):
     assert len(both.table) == 200 and both.table["contribution"][:199].abs().max() < 0.05
 
 
-def test_the_bundled_model_answers_alike_on_pytorch(sentiment, python):
+def test_the_bundled_network_answers_alike_on_pytorch(sentiment, python):
     if not find_spec("torch"):
         pytest.skip("PyTorch is not installed")
     texts = ["so good", "a very bad day"]
-    code = f"import tweetsent as ts; print(ts.load('sentiment').predict_proba({texts}).tolist())"
+    code = (
+        "import tweetsent as ts; model = ts.load('sentiment');"
+        f"print(model.network_(model.transformers_[0].transform({texts})).tolist())"
+    )
     given = json.loads(python("-c", code, KERAS_BACKEND="torch"))
     np.testing.assert_allclose(given, sentiment.predict_proba(texts), atol=1e-5)
+
+
+def test_the_model_that_came_with_0_1_keeps_its_answers_and_is_still_a_base(tmp_path, tweets):
+    command = ["git", "show", "7c4d04c:tweetsent/pretrained/sentiment.tweetsent"]
+    shown = subprocess.run(command, cwd=shipped("figures"), capture_output=True)
+    if shown.returncode:
+        pytest.skip("The history of the repository is not here")
+    (path := tmp_path / "old.tweetsent").write_bytes(shown.stdout)
+    old = ts.load(path)
+    given = old.predict_proba(["not bad at all", "late again😡😡 #useless"])
+    as_0_1_gave = [[0.47676, 0.24288, 0.28035], [0.93226, 0.05878, 0.00897]]
+    np.testing.assert_allclose(given, as_0_1_gave, atol=1e-4)
+    model = ts.TweetClassifier(max_epochs=1, verbose=False)
+    words = model.fit(tweets["text"], tweets["label"], base=old).parts()["network"].transformers_[0]
+    assert words.vocabulary_.items() >= old.transformers_[0].vocabulary_.items()

@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from tweetsent.course.exhibits import read_table
 from tweetsent.course.tiny import tiny_checkpoint
 from tweetsent.data.downloads import SAMPLE_FOLDER
 from tweetsent.features.checkpoints import DEFAULT_CHECKPOINT
@@ -51,7 +50,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_quotes_the_published_figures():
     readme = (TOP / "README.md").read_text("utf-8")
-    table = read_table(TOP / "figures/headline.csv")
+    table = pd.read_csv(TOP / "figures/headline.csv", index_col=0, dtype=str, na_filter=False)
     for name, row in table[table.index.str.contains("setting|tuned|ensemble")].iterrows():
         theirs = row["paper's best run"] or row["published"]
         line = f"| {theirs} | {row['ours']} ± {row['seed sd']} | {row['TF-IDF']} |"

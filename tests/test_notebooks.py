@@ -10,7 +10,6 @@ import pytest
 
 from tweetsent.course import notebooks
 from tweetsent.course.checks import CORRECT, UNANSWERED, Exercise
-from tweetsent.course.exhibits import EXHIBITS
 from tweetsent.course.notebooks import tagged
 from tweetsent.course.profiles import PROFILES, shipped
 
@@ -32,12 +31,7 @@ def checks_of(path):
     return path.parent / "checks" / f"{path.name[:2]}.py"
 
 
-def each(paths):
-    return pytest.mark.parametrize("path", list(paths), ids=lambda path: path.stem)
-
-
-each_notebook = each(notebooks.find())
-each_with_checks = each(path for path in notebooks.find() if checks_of(path).exists())
+each_notebook = pytest.mark.parametrize("path", notebooks.find(), ids=lambda path: path.stem)
 
 
 def read(path):
@@ -80,7 +74,7 @@ def test_its_links_lead_somewhere(path):
         assert (path.parent / target).exists(), target
 
 
-@each_with_checks
+@each_notebook
 def test_it_keeps_the_conventions(path):
     notebook = read(path)
     first = code_cells(notebook)[0]
@@ -90,11 +84,10 @@ def test_it_keeps_the_conventions(path):
         if "image/png" in output.get("data", ()):
             assert len(output.metadata.get("image/png", {}).get("alt", "")) > 20, "No alt text"
     for cell in code_cells(notebook):
-        assert "course.show(" not in cell.source
         assert tagged(cell, "figure") == bool(saved_by(cell)), cell.source
 
 
-@each_with_checks
+@each_notebook
 def test_it_uses_only_documented_names(path):
     manual = "\n".join(page.read_text("utf-8") for page in TOP.glob("docs/*.md"))
     code = "\n".join(cell.source for cell in code_cells(read(path)))
@@ -112,7 +105,7 @@ def saved_by(cell):
 
 def test_each_published_figure_and_table_is_made_in_one_place():
     cells = [cell for path in notebooks.find() for cell in code_cells(read(path))]
-    made = Counter([*EXHIBITS, *(name for cell in cells for name in saved_by(cell))])
+    made = Counter(name for cell in cells for name in saved_by(cell))
     assert [name for name, count in made.items() if count > 1] == []
     assert {path.stem for path in shipped("figures").glob("*.*")} == {*made, "results"}
 
@@ -156,8 +149,6 @@ def test_it_runs_offline_and_its_checks_tell_right_from_wrong(path, root, monkey
             cells.append(new(solution))
             continue
         check = cell.source[cell.source.rindex("course.check(") :]
-        if not checks_of(path).exists():
-            check = cell.source.split("\n\n", 1)[1]
         stubs.append(cell)
         solved.append(new(solution + check))
         cells.append(solved[-1])
@@ -170,11 +161,9 @@ def test_it_runs_offline_and_its_checks_tell_right_from_wrong(path, root, monkey
     assert_quiet(notebook)
     assert len(solved) >= 2
     assert [printed(cell).splitlines()[-1] for cell in solved] == [CORRECT] * len(solved)
-    assert not any(CORRECT in printed(cell) for cell in stubs)
-    if checks_of(path).exists():
-        assert [printed(cell).splitlines()[-1] for cell in stubs] == [UNANSWERED] * len(stubs)
-        defined = runpy.run_path(checks_of(path)).values()
-        assert set(wrong) == {each.number for each in defined if isinstance(each, Exercise)}
+    assert [printed(cell).splitlines()[-1] for cell in stubs] == [UNANSWERED] * len(stubs)
+    defined = runpy.run_path(checks_of(path)).values()
+    assert set(wrong) == {each.number for each in defined if isinstance(each, Exercise)}
     for number, cell in wrong.items():
         verdicts = [output.data["text/plain"] for output in cell.outputs]
         assert verdicts, f"{number} lists no wrong answer"

@@ -28,7 +28,7 @@ from nbgrader import preprocessors, utils
 
 from tweetsent.atomic import check_writable, replacing
 from tweetsent.cli.interrupts import stop_cleanly_on_signals
-from tweetsent.course.notebooks import _OwnKernel
+from tweetsent.course.notebooks import OwnKernel
 from tweetsent.files.writing import Cell, defuse
 
 SOURCES = {path.name[0]: path for path in sorted(Path(__file__).parent.glob("[0-9]-*.ipynb"))}
@@ -174,7 +174,7 @@ def execute(definitions: list[NotebookNode], tests: list[NotebookNode], seconds:
             settings = {"TWEETSENT_PROFILE": "sample", "TWEETSENT_DATA": f"{folder}/no-data"}
             cells = [new_code_cell(GUARD), *definitions, *tests]
             client = preprocessors.Execute(
-                kernel_manager_class=_OwnKernel,
+                kernel_manager_class=OwnKernel,
                 timeout_func=lambda cell: _limit(cell, seconds),
                 interrupt_on_timeout=False,  # A bare `except` would swallow the interrupt.
                 shutdown_kernel="immediate",

@@ -48,18 +48,13 @@ def run(arguments: Namespace) -> None:
 
 
 def redraw(arguments: Namespace) -> None:
-    from tweetsent.course.exhibits import write_all
     from tweetsent.course.session import Course
     from tweetsent.course.tables import write_results
 
     profile, folder = get_profile(arguments.profile), arguments.folder or course.own_copy()
     root = arguments.out or default_root(profile, folder or Path.cwd())
     course.find(arguments.only, folder)  # A mistyped folder is refused before anything is written.
-    runs = Course(profile, root, train=False, ours=True)
-    write_results(runs)
-    failures = course.redraw(profile, root, folder, arguments.only)
-    if not arguments.only:
-        failures += write_all(runs)
-    if failures:
+    write_results(Course(profile, root, train=False))
+    if failures := course.redraw(profile, root, folder, arguments.only):
         raise ValueError(f"{failures} of the figures and tables could not be redrawn.")
     print(f"Figures and tables: {root / 'figures'}")

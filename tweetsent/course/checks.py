@@ -71,6 +71,7 @@ def same(given: Any, wanted: Any, tolerance: float = TWO_DECIMALS) -> bool:
 
 
 def require(condition: Any, message: str) -> None:
+    """Refuse the answer with ``message`` unless the condition holds."""
     if not condition:
         raise NotYet(f"Not yet. {message}")
 

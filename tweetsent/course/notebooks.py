@@ -73,7 +73,7 @@ def _sources(path: Path) -> list[str]:
     return [cell.source for cell in nbformat.read(path, as_version=4).cells]
 
 
-class _OwnKernel(AsyncKernelManager):
+class OwnKernel(AsyncKernelManager):
     """Runs this very Python, whichever kernels the user has installed."""
 
     def __init__(self, **options: object) -> None:
@@ -103,7 +103,7 @@ def execute(
     os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
     client = NotebookClient(
         notebook,
-        kernel_manager_class=_OwnKernel,
+        kernel_manager_class=OwnKernel,
         timeout=None,
         allow_errors=redraw,
         record_timing=False,

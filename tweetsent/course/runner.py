@@ -69,7 +69,7 @@ class Runner:
             Setting("task", experiment.task),
             Setting("data", data_checksum(experiment.task, self.profile.sample)),
             Setting("scoring", experiment.scoring),
-            *([] if experiment.folds == FOLDS else [Setting("folds", experiment.folds)]),
+            Setting("folds", experiment.folds, is_default=experiment.folds == FOLDS),
             Setting("bases", list(experiment.bases)),
             *settings_of(self.estimator(name, seed)),
             *inherited,

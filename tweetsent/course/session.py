@@ -12,7 +12,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.figure import Figure
 
-from tweetsent.course import checks, exhibits
+from tweetsent.course import checks
 from tweetsent.course.gallery import Gallery
 from tweetsent.course.profiles import PROFILES, Profile, default_root, get_profile, shipped
 from tweetsent.course.progress import Bar, Watcher
@@ -82,6 +82,7 @@ class Course(Runs):
 
     @property
     def sample(self) -> bool:
+        """Whether the data is the bundled, model-written sample."""
         return self.profile.sample
 
     @property
@@ -160,14 +161,9 @@ class Course(Runs):
         figure.legend(*axis.get_legend_handles_labels(), loc="outside lower center", ncols=2)
         self.display(figure, f"{name}: {' and '.join(shown)} by epoch, with a line for each run.")
 
-    def check(self, number: Any, answer: Any = None, *context: Any, **older: Any) -> None:
+    def check(self, number: str, answer: Any, *context: Any) -> None:
         """Say whether ``answer`` solves an exercise, such as ``"6.2"``. If not, give a hint."""
-        if exhibits.is_older_check(number):
-            return exhibits.check(number, answer, **older)
         print(checks.verdict(number, answer, *context))
-
-    # These two go with the last exhibit.
-    show, title = exhibits.show, exhibits.title
 
 
 def start(profile: str | None = None) -> Course:

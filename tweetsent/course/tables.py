@@ -83,6 +83,7 @@ class Tables(Runner):
 
     @property
     def has_predictions(self) -> bool:
+        """Whether each tweet's prediction in these runs is at hand."""
         return True
 
     def predictions(self, name: str, dataset: str, member: str = WHOLE) -> pd.DataFrame:

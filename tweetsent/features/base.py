@@ -13,6 +13,7 @@ class TextTransformer(TransformerMixin, BaseEstimator):
     """A scikit-learn transformer that takes raw strings."""
 
     def fit(self, texts: Iterable[str], labels: Any = None) -> Self:
+        """Learn whatever ``transform`` needs from the texts. ``labels`` is ignored."""
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -32,6 +32,7 @@ class ClusterFeatures(TextTransformer):
         return self
 
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
+        """A row for each text, with a 1 for each cluster that holds one of its words."""
         check_is_fitted(self)
         tweets = (tokenize(text, "minimal") for text in as_texts(texts))
         rows = [{self.columns_[t] for t in tokens if t in self.columns_} for tokens in tweets]

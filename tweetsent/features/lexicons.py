@@ -40,6 +40,7 @@ class LexiconFeatures(TextTransformer):
         return self
 
     def transform(self, texts: Iterable[str]) -> NDArray[np.float64]:
+        """A row of statistics for each text."""
         check_is_fitted(self)
         rows = [self._statistics(tokenize(text, "minimal")) for text in as_texts(texts)]
         return np.array(rows, dtype=np.float64).reshape(-1, len(STATISTICS) * len(self.scores_))

@@ -16,6 +16,7 @@ class PosTags(TextTransformer):
     """Each tweet's sequence of Penn tags, after DeepAnalyzer's cleaning."""
 
     def transform(self, texts: Iterable[str]) -> list[list[str]]:
+        """Each text's tags, in order."""
         return [tag(text) for text in as_texts(texts)]
 
 
@@ -23,6 +24,7 @@ class BagOfTags(TextTransformer):
     """For each Penn tag, whether it occurs in a tweet."""
 
     def transform(self, texts: Iterable[str]) -> sparse.csr_matrix:
+        """A row for each text, with a 1 for each tag that occurs in it."""
         rows = [set(map(TAGS.index, tags)) for tags in PosTags().transform(texts)]
         return presence_matrix(rows, len(TAGS))
 

@@ -1,0 +1,125 @@
+"""The checks of notebook 15's exercises. Reading them may spoil an answer."""
+
+from functools import partial
+
+import numpy as np
+from scipy.special import softmax
+
+from tweetsent.course.checks import call, exercise, expect, require, same
+
+
+@exercise("15.1", wrong=[(0.4, 1.6, 0.8), (0.94, 0.67, 0.8), (0.57, 0.77, 0.8), (0.67, 0.94, 1)])
+def heat(answer):
+    warm, cold, best = answer
+    require(not same(warm, 16 / 17), "Does a higher temperature sharpen, or even out?")
+    hint = "Write the two probabilities as a ratio. What does dividing their logarithms do to it?"
+    require(same(warm, 2 / 3), f"Look at T = 2. {hint}")
+    require(same(cold, 16 / 17), f"T = 2 is right. Now look at T = 0.5. {hint}")
+    require(same(best, 0.8), "Both temperatures are right. Where was the soft label's loss lowest?")
+
+
+def mix(soft, gold, share, spare_unlabelled=True, fewest=0):
+    one_hot = np.eye(soft.shape[1])[gold]
+    weight = share * ((gold >= fewest) | (not spare_unlabelled))[:, None]
+    return weight * one_hot + (1 - weight) * soft
+
+
+@exercise(
+    "15.2",
+    wrong=[
+        partial(mix, spare_unlabelled=False),
+        partial(mix, fewest=1),
+        lambda soft, gold, share: mix(soft, gold, 1 - share),
+        lambda soft, gold, share: mix(soft, gold, 1),
+        lambda s, gold, share: share * (gold[:, None] == np.arange(s.shape[1])) + (1 - share) * s,
+    ],
+)
+def mixed_targets(answer):
+    soft = np.array([[0.1, 0.3, 0.6], [0.5, 0.3, 0.2]])
+    cases = [
+        (soft, [2, 1], 0.5, "two labelled tweets", "Mix each one-hot row with the teacher's."),
+        (soft, [2, 1], 0.2, "another share", "`share` is the gold label's part."),
+        (soft, [0, 0], 0.5, "class 0", "0 is a class. Only -1 means that there is no label."),
+        (soft, [-1, 1], 0.5, "an unlabelled tweet", "Its row must stay as the teacher gave it."),
+        (np.array([[0.9, 0.1]]), [1], 1, "two classes", "Count the classes from `soft`."),
+    ]
+    for rows, gold, share, on, hint in cases:
+        arguments = rows, np.array(gold), share
+        expect(answer, *arguments, gives=mix(*arguments), on=on, hint=hint)
+
+
+def search(probabilities, gold, grid=None, scores=np.log, judged=None):
+    """Right by default."""
+    grid = np.geomspace(0.25, 10, 400) if grid is None else grid
+
+    def loss(temperature):
+        given = softmax(scores(probabilities) / temperature, axis=1)[np.arange(len(gold)), gold]
+        return -(judged or np.log)(given).mean()
+
+    return min(grid, key=loss)
+
+
+@exercise(
+    "15.3",
+    wrong=[
+        partial(search, grid=[0.5, 1, 1.5, 2, 3, 4, 8]),
+        partial(search, grid=np.linspace(1, 10, 400)),
+        partial(search, scores=np.asarray),
+        partial(search, judged=np.asarray),
+        lambda probabilities, gold: 1 / search(probabilities, gold),
+        lambda probabilities, gold: search(probabilities, probabilities.argmax(axis=1)),
+    ],
+)
+def best_temperature(answer):
+    # Where every row is the same, the best temperature turns it into the gold labels' shares.
+    cases = [
+        (
+            [3, 1],
+            2,
+            "an overconfident model",
+            "Use `at_temperature`, and the loss of each gold class.",
+        ),
+        ([2, 1, 1], 1, "a calibrated model", "Take each tweet's gold class from its own row."),
+        ([4, 1], 0.4, "an underconfident model", "A temperature can be below 1. Use fine steps."),
+        ([1, 2, 3], 5.3, "a very overconfident model", "Search the whole range, in fine steps."),
+    ]
+    for counts, temperature, on, hint in cases:
+        gold = np.repeat(np.arange(len(counts)), counts)
+        rows = np.tile(softmax(np.log(counts) * temperature), (len(gold), 1))
+        require(np.size(call(answer, rows, gold, on=on, hint=hint)) == 1, "Return T alone.")
+        close = 0.021 * temperature
+        expect(answer, rows, gold, gives=temperature, on=on, hint=hint, tolerance=close)
+
+
+def shift(probabilities, old, new, axis=1):
+    weighted = probabilities * new / old
+    return weighted / weighted.sum(axis=axis, keepdims=True)
+
+
+@exercise(
+    "15.4",
+    wrong=[
+        lambda probabilities, old, new: probabilities * new / old,
+        lambda probabilities, old, new: shift(probabilities, new, old),
+        lambda probabilities, old, new: shift(probabilities, 1, new),
+        partial(shift, axis=0),
+        partial(shift, axis=None),
+    ],
+)
+def shifted(answer):
+    even, skewed = np.array([0.5, 0.5]), np.array([0.2, 0.8])
+    rows = np.array([[0.5, 0.5], [0.9, 0.1]])
+    cases = [
+        (rows, even, even, "unchanged shares", "Nothing should change. Each row adds up to 1."),
+        (rows, even, skewed, "new shares", "Multiply by new / old, then divide by the row's sum."),
+        (rows, skewed, even, "uneven old shares", "Divide by the old shares too."),
+        (
+            np.array([[0.2, 0.5, 0.3]]),
+            np.array([0.2, 0.5, 0.3]),
+            np.array([0.6, 0.3, 0.1]),
+            "three classes",
+            "An answer that equals the old shares should become the new ones.",
+        ),
+    ]
+    for *arguments, on, hint in cases:
+        expect(answer, *arguments, gives=shift(*arguments), on=on, hint=hint)
