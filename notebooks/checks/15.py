@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from scipy.optimize import OptimizeResult
 from scipy.special import softmax
 
 from tweetsent.course.checks import call, exercise, expect, require, same
@@ -15,7 +16,8 @@ def heat(answer):
     hint = "Write the two probabilities as a ratio. What does dividing their logarithms do to it?"
     require(same(warm, 2 / 3), f"Look at T = 2. {hint}")
     require(same(cold, 16 / 17), f"T = 2 is right. Now look at T = 0.5. {hint}")
-    require(same(best, 0.8), "Both temperatures are right. Where was the soft label's loss lowest?")
+    last = "The third answer is one probability. Where was the soft label's loss lowest?"
+    require(same(best, 0.8), f"Both temperatures are right. {last}")
 
 
 def mix(soft, gold, share, spare_unlabelled=True, fewest=0):
@@ -40,7 +42,7 @@ def mixed_targets(answer):
         (soft, [2, 1], 0.5, "two labelled tweets", "Mix each one-hot row with the teacher's."),
         (soft, [2, 1], 0.2, "another share", "`share` is the gold label's part."),
         (soft, [0, 0], 0.5, "class 0", "0 is a class. Only -1 means that there is no label."),
-        (soft, [-1, 1], 0.5, "an unlabelled tweet", "Its row must stay as the teacher gave it."),
+        (soft, [-1, 1], 0.5, "an unlabelled tweet", "Mix only the rows whose label is not -1."),
         (np.array([[0.9, 0.1]]), [1], 1, "two classes", "Count the classes from `soft`."),
     ]
     for rows, gold, share, on, hint in cases:
@@ -59,9 +61,25 @@ def search(probabilities, gold, grid=None, scores=np.log, judged=None):
     return min(grid, key=loss)
 
 
+def match_accuracy(probabilities, gold):
+    """A mistake: it makes the mean confidence equal the accuracy, and ignores the loss."""
+    accuracy = np.mean(probabilities.argmax(axis=1) == gold)
+
+    def gap(temperature):
+        scaled = softmax(np.log(probabilities) / temperature, axis=1)
+        return abs(scaled.max(axis=1).mean() - accuracy)
+
+    return min(np.geomspace(0.25, 10, 400), key=gap)
+
+
 @exercise(
     "15.3",
     wrong=[
+        match_accuracy,
+        # What `scaled[:, gold]` does: it pairs every row with every label.
+        lambda rows, gold: search(np.repeat(rows, len(gold), axis=0), np.tile(gold, len(gold))),
+        lambda rows, gold: search(rows[[0] * len(gold)], gold),
+        partial(search, grid=np.linspace(0.25, 10, 100)),
         partial(search, grid=[0.5, 1, 1.5, 2, 3, 4, 8]),
         partial(search, grid=np.linspace(1, 10, 400)),
         partial(search, scores=np.asarray),
@@ -71,22 +89,32 @@ def search(probabilities, gold, grid=None, scores=np.log, judged=None):
     ],
 )
 def best_temperature(answer):
-    # Where every row is the same, the best temperature turns it into the gold labels' shares.
-    cases = [
-        (
-            [3, 1],
-            2,
-            "an overconfident model",
-            "Use `at_temperature`, and the loss of each gold class.",
-        ),
-        ([2, 1, 1], 1, "a calibrated model", "Take each tweet's gold class from its own row."),
-        ([4, 1], 0.4, "an underconfident model", "A temperature can be below 1. Use fine steps."),
-        ([1, 2, 3], 5.3, "a very overconfident model", "Search the whole range, in fine steps."),
-    ]
-    for counts, temperature, on, hint in cases:
+    def alike(counts, temperature):
+        """Where every row is the same, the best temperature turns it into the labels' shares."""
         gold = np.repeat(np.arange(len(counts)), counts)
-        rows = np.tile(softmax(np.log(counts) * temperature), (len(gold), 1))
-        require(np.size(call(answer, rows, gold, on=on, hint=hint)) == 1, "Return T alone.")
+        return np.tile(softmax(np.log(counts) * temperature), (len(gold), 1)), gold, temperature
+
+    unlike = np.array([[0.98, 0.01, 0.01], [0.2, 0.5, 0.3], [0.1, 0.3, 0.6], [0.1, 0.7, 0.2]])
+    labels = np.array([1, 1, 2, 1])
+    cases = [
+        (*alike([3, 1], 2), "an overconfident model", "Return the T whose mean loss is lowest."),
+        (*alike([2, 1, 1], 1), "a calibrated model", "Use the logarithm of each gold probability."),
+        (*alike([4, 1], 0.4), "an underconfident model", "A temperature can be below 1."),
+        (*alike([1, 2, 3], 5.3), "a very overconfident model", "Search the whole range."),
+        (
+            unlike,
+            labels,
+            search(unlike, labels, np.geomspace(0.25, 10, 2000)),
+            "tweets with different answers",
+            "Minimise the cross-entropy, with each tweet's gold class taken from its own row.",
+        ),
+    ]
+    for rows, gold, temperature, on, hint in cases:
+        given = call(answer, rows, gold, on=on, hint=hint)
+        require(not isinstance(given, OptimizeResult), "Return T alone: it is the result's `x`.")
+        require(np.size(given) == 1, "Return T alone.")
+        if same(given, temperature, 0.1 * temperature):
+            hint = "That is close, but not within 2%. Are your steps fine enough?"
         close = 0.021 * temperature
         expect(answer, rows, gold, gives=temperature, on=on, hint=hint, tolerance=close)
 
