@@ -76,7 +76,7 @@ def in_python(source: str, folder: Path) -> tuple[Timings, int]:
     texts = json.loads((folder / "all.json").read_text("utf-8"))
     model, peer = ts.load(source), vader()
     model.predict(["warm up"])
-    found = {"load": (seconds(ts.load, source), seconds(vader))}
+    found: Timings = {"load": (seconds(ts.load, source), seconds(vader))}
     streams = {
         "short": iter(texts),
         "long": (" ".join(texts[i - JOINED : i]) for i in range(len(texts), JOINED, -1)),

@@ -49,7 +49,7 @@ class NgramFeatures(TextTransformer):
         vectorizer = TfidfVectorizer(lowercase=False, sublinear_tf=True, **options)
         matrix = vectorizer.fit_transform(self._spaced(texts))
         self.terms_, self.idf_ = vectorizer.get_feature_names_out().tolist(), vectorizer.idf_
-        vars(self).pop("_counter", None)
+        self.__dict__.pop("_counter", None)
         return matrix
 
     @cached_property
