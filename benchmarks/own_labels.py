@@ -30,14 +30,15 @@ def measure(model: Any, train: pd.DataFrame, test: pd.DataFrame) -> dict[str, fl
 
 
 def main() -> None:
-    train, test = load_emotion("train"), load_emotion("test")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kinds", nargs="*", default=["TweetClassifier", "TransformerClassifier"])
+    kinds = parser.parse_args().kinds
+    train, test = load_emotion("train"), load_emotion("test")
     result = recorded("own-labels")
     for part in (train, train.head(500)):
         linear = ts.LinearClassifier(C=10, class_weight="balanced")
         scores: dict[str, Any] = {"TF-IDF and LR": measure(linear, part, test)}
-        for kind in parser.parse_args().kinds:
+        for kind in kinds:
             models = (getattr(ts, kind)(random_state=seed, verbose=False) for seed in range(SEEDS))
             scores[f"{kind}, by seed"] = [measure(model, part, test) for model in models]
         result.setdefault(f"{len(part)} tweets", {}).update(scores)

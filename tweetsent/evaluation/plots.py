@@ -35,18 +35,6 @@ STYLE: dict[Any, Any] = {
 }
 
 
-def panels(
-    title: str, columns: int = 1, size: tuple[float, float] = (7, 4), rows: int = 1, **options: Any
-) -> Any:
-    """A titled figure and its axes, in reading order."""
-    figure = Figure(size, layout="constrained")
-    figure.suptitle(title, fontweight="bold", parse_math=False)
-    axes = figure.subplots(rows, columns, squeeze=False, **options).ravel()
-    for axis in axes:
-        axis.spines[["top", "right"]].set_visible(False)
-    return figure, axes
-
-
 def draw_confusion(axis: Axes, counts: pd.DataFrame) -> Axes:
     """Counts and row shares, with each class's recall and precision beside its name."""
     shares = counts.to_numpy() / np.maximum(counts.to_numpy().sum(axis=1, keepdims=True), 1)
@@ -65,7 +53,10 @@ def draw_confusion(axis: Axes, counts: pd.DataFrame) -> Axes:
 
 def confusion_figure(counts: pd.DataFrame, title: str = "Confusion matrix") -> Figure:
     side = min(2.5 + 0.8 * len(counts), 30)
-    figure, (axis,) = panels(title, size=(side + 0.8, side))
+    figure = Figure((side + 0.8, side), layout="constrained")
+    figure.suptitle(title, fontweight="bold", parse_math=False)
+    axis = figure.subplots()
+    axis.spines[["top", "right"]].set_visible(False)
     draw_confusion(axis, counts)
     return figure
 
