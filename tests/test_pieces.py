@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import tweetsent as ts
-from tweetsent.classifiers.bundled import BundledClassifier
+from tweetsent.classifiers.bundled import MANY_TEXTS, BundledClassifier
 from tweetsent.text.vocabulary import MAX_TOKENS, TruncationWarning
 
 WORDS = "so good terrible horrible don't :) :-( <3 -_- t_t 😡 # @user http ! !! f ** k 1 sh t"
@@ -61,6 +62,10 @@ def test_numpy_answers_as_the_keras_network_does(tweets, shallow):
     expected = np.asarray(network(words.transform(texts)))
     assert expected.std(axis=0).min() > 0.01
     np.testing.assert_allclose(model.predict_proba(texts), expected, atol=1e-5)
+    with threadpool_limits(2, "blas"):  # Many texts are shared among threads.
+        before, many = threadpool_info(), texts * (MANY_TEXTS // len(texts) + 1)
+        np.testing.assert_allclose(model.predict_proba(many)[-len(texts) :], expected, atol=1e-5)
+        assert threadpool_info() == before
     np.testing.assert_allclose(model.network_(words.transform(texts)), expected, atol=1e-6)
 
 

@@ -1,17 +1,33 @@
 """The bundled models, which answer in NumPy so that nobody waits for TensorFlow to start."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
+from threadpoolctl import ThreadpoolController
 
 from tweetsent.classifiers.base import Labelled, Probabilities, TextClassifier
 from tweetsent.features.pieces import PieceIds
 from tweetsent.features.ragged import equal_widths
 
-POSITIONS = 1024  # Ids in one batch: more would fall out of the processor's cache.
+POSITIONS = 2048  # Ids in one batch: more would fall out of the processor's cache.
+MANY_TEXTS, MOST_THREADS = 300, 4  # With fewer texts or more threads, threads only get in the way.
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _in_threads(work: Callable[[Any], None], batches: Iterable[Any]) -> None:
+    """Use as many threads as NumPy may, a batch to each: one product is too small to share out."""
+    threads = min([MOST_THREADS, *(library["num_threads"] for library in _blas().info())])
+    with _blas().limit(limits=1 if threads > 1 else None), ThreadPoolExecutor(threads) as pool:
+        list(pool.map(work, batches))
 
 
 class BundledClassifier(TextClassifier):
@@ -54,7 +70,7 @@ class BundledClassifier(TextClassifier):
         table, kernel = self.weights_[:2]
         return table.astype(np.float32) @ kernel
 
-    def _logits(self, ids: NDArray[np.int32]) -> NDArray[np.float32]:
+    def _logits(self, ids: NDArray[np.int32], products: NDArray[np.float32]) -> NDArray[np.float32]:
         """``small_cnn`` on rows of one length, which need no padding."""
         _, *convolutions, hidden, hidden_bias, last, last_bias = self.weights_
         tweets, length = ids.shape
@@ -63,7 +79,7 @@ class BundledClassifier(TextClassifier):
             kernel, bias = convolutions[2 * level : 2 * level + 2]
             reach = tweets * self.dilation_**level
             before, found, after = (
-                part @ kernel[row] if level else self._products[row].take(part, axis=0)
+                part @ kernel[row] if level else products[row].take(part, axis=0)
                 for row, part in enumerate([x[:-reach], x, x[reach:]])
             )
             found[reach:] += before
@@ -81,8 +97,15 @@ class BundledClassifier(TextClassifier):
     def _predict_proba(self, texts: list[str]) -> Probabilities:
         rows = self.transformers_[0].encode(texts, width_step=1)
         logits = np.empty((len(texts), len(self.classes_)))
-        for batch in equal_widths([rows.widths], POSITIONS):
-            logits[batch] = self._logits(rows[batch])
+        batches, products = equal_widths([rows.widths], POSITIONS), self._products
+
+        def score(batch: NDArray[np.integer]) -> None:
+            logits[batch] = self._logits(rows[batch], products)
+
+        if len(texts) < MANY_TEXTS:
+            list(map(score, batches))
+        else:
+            _in_threads(score, batches)
         return softmax(logits, axis=1)
 
     def characters_read(self, text: str) -> int:
