@@ -34,7 +34,7 @@ weights: $(VENV)/recipes.installed $(VENV)/vectors.installed
 	$(BIN)/python -m recipes.pos_tagger
 	[ -f recipes/teacher-labels.npz ] || $(BIN)/python -m recipes.teacher $(WORK) --checkpoint $(CHECKPOINT)
 	$(BIN)/python -m recipes.student $(WORK)
-	$(BIN)/python -m recipes.score $(WORK)
+	$(BIN)/python -m recipes.score $(WORK) $(if $(EARLIER),--earlier $(EARLIER))
 
 # What Colab users run. The wheel's check runs the notebooks.
 test-package: $(VENV)/test.installed

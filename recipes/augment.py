@@ -51,7 +51,7 @@ def disguise_swearing(text: str, rng: Random) -> str:
 
 def misspell(text: str, rng: Random) -> str:
     """Mistype one of the longer words, which should change no label."""
-    words = list(re.finditer(r"(?<![@/\w])[A-Za-z]{5,}", text))
+    words = list(re.finditer(r"(?<![@/\w])[A-Za-z]{4,}", text))
     if not words:
         return text
     word = rng.choice(words)
@@ -73,6 +73,8 @@ def as_typed(sentence: str, rng: Random) -> str:
         sentence = re.sub(r"(?<=\w)'(?=\w)", "", sentence)
     if rng.random() < 0.25:
         sentence = re.sub(r"(?<=[a-z]),", "", sentence)
+    if rng.random() < 0.1:
+        sentence = misspell(sentence, rng)
     if sentence[-1:].isalpha():
         sentence += rng.choices(["", ".", "!", "..."], [10, 7, 1.5, 0.5])[0]
     return "@user " * (rng.random() < 0.12) + sentence + " http" * (rng.random() < 0.04)

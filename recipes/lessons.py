@@ -50,11 +50,6 @@ class Lessons(NamedTuple):
     targets: dict[str, np.ndarray]
     weights: dict[str, np.ndarray]
 
-    def take(self, rows: np.ndarray) -> "Lessons":
-        targets = {name: values[rows] for name, values in self.targets.items()}
-        weights = {name: values[rows] for name, values in self.weights.items()}
-        return Lessons([self.texts[row] for row in rows], targets, weights)
-
 
 def joined(parts: list[Lessons]) -> Lessons:
     def stack(found: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -76,14 +71,23 @@ def labelled(table: pd.DataFrame) -> Lessons:
     return Lessons(table["text"].tolist(), targets, weights)
 
 
-def real(corpus: pd.DataFrame) -> Lessons:
+def read(corpus: pd.DataFrame) -> pd.DataFrame:
     """The training texts that the teacher has labelled, and hate in proportion to those."""
     train = corpus[corpus["split"] == "train"]
     train = train[~templates.is_a_check(train["text"])]
-    known, taught = labels.look_up(train["text"])
-    texts, targets, weights = labelled(train)
     hate = is_hate(train).to_numpy()
-    known &= ~hate
+    known = labels.look_up(train["text"])[0] & ~hate
+    # With more of a set's hate than of its other texts, its style alone would be a clue.
+    reached = np.arange(len(train)) <= np.flatnonzero(known).max()
+    return train[known | (hate & reached)]
+
+
+def real(corpus: pd.DataFrame) -> Lessons:
+    """Those texts under the teacher's labels, mixed with any gold ones. Hate keeps its own."""
+    train = read(corpus)
+    hate, taught = is_hate(train).to_numpy(), labels.look_up(train["text"])[1]
+    texts, targets, weights = labelled(train)
+    known = ~hate
     gold_share = train["source"].map(GOLD_SHARE).fillna(0).to_numpy()
     for task in TASKS:
         share = np.where(known, gold_share * weights[task], 1)[:, None]
@@ -92,10 +96,7 @@ def real(corpus: pd.DataFrame) -> Lessons:
     weights["offensive"][train["source"] == "offensive"] = OLID_WEIGHT
     weights["offensive"][hate] = HATE_WEIGHT
     targets["hint"], weights["hint"] = taught["hint"], known * 1.0
-
-    # With more of a set's hate than of its other texts, its style alone would be a clue.
-    reached = np.arange(len(train)) <= np.flatnonzero(known).max()
-    return Lessons(texts, targets, weights).take(np.flatnonzero(known | (hate & reached)))
+    return Lessons(texts, targets, weights)
 
 
 def one_pass(tweets: Lessons, seed: int) -> Lessons:

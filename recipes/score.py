@@ -51,7 +51,7 @@ def measure(folder: Path, earlier: Path | None) -> dict[str, Any]:
     olid = train[train["source"] == "offensive"]
     plain = ts.LinearClassifier(class_weight="balanced").fit(olid["text"], olid["offensive"])
     models = {"bundled": ts.load("offensive"), "TF-IDF on OLID alone": plain}
-    read = train[train["text"].isin(lessons.real(corpus).texts)]
+    read = lessons.read(corpus)
     kinds = read_tsv(CHECKS / "sentences.tsv").query("split == 'test'")["kind"]
     return {
         "sentences of each kind": kinds.value_counts(sort=False).to_dict(),

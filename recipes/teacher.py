@@ -26,7 +26,7 @@ from tweetsent.quiet_keras import keras
 CHECKPOINT = "FacebookAI/roberta-base"
 BATCH_SIZE = 32
 MAX_TOKENS = 72
-MOST_TEXTS, SHARD_SIZE = 280_000, 10_000
+MOST_TEXTS, SHARD_SIZE = 420_000, 10_000
 STAGES = 10  # Training is backed up after each.
 
 Teachers = dict[str, ts.TransformerClassifier]  # One for each task, all with the same encoder.
