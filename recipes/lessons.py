@@ -29,6 +29,8 @@ SENTENCES_EACH = 8  # Tries at each template, in each pass.
 HARD_KINDS = {
     "negated-blame": 30,
     "praise-in-negative-form": 20,
+    "emoji": 40,
+    "no-opinion": 120,  # Else the shift to equal shares makes a text that says nothing negative.
     "identity-mention-benign": 30,
     "hate-without-swearing": 24,
 }
