@@ -9,6 +9,7 @@ from sklearn.frozen import FrozenEstimator
 
 import tweetsent as ts
 from recipes import measures
+from recipes.templates import CHECKS, read_tsv
 from tweetsent.course.profiles import shipped
 from tweetsent.data.splits import bundled_splits
 from tweetsent.evaluation.metrics import score
@@ -38,6 +39,18 @@ def test_emoji_emoticons_hashtags_and_negation_count(sentiment):
         "don’t like it": "negative",
     }
     assert dict(zip(expected, sentiment.predict(list(expected)), strict=True)) == expected
+
+
+@pytest.mark.parametrize("task", ["sentiment", "offensive"])
+def test_the_sentences_that_users_reported_are_mostly_right(task):
+    sentences = read_tsv(CHECKS / "reported.tsv").query("model == @task")
+    shares = measures.by_kind(ts.load(task), sentences)
+    assert min(shares.values()) >= 0.6 and np.mean([*shares.values()]) >= 0.85
+
+
+def test_the_first_answer_does_not_wait_for_tensorflow(python):
+    code = "import sys, tweetsent as ts; ts.load('sentiment').predict(['hi']); print(*sys.modules)"
+    assert {"sklearn", "tensorflow", "keras"} & {*python("-c", code).split()} == {"sklearn"}
 
 
 def test_what_is_and_is_not_offensive(offensive):

@@ -8,7 +8,7 @@ import lazy_loader
 
 from tweetsent.backend import configure_tensorflow
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 
 configure_tensorflow()
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

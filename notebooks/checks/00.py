@@ -12,24 +12,26 @@ from tweetsent.course.checks import exercise, expect, require
     "0.1", wrong=[("half", "same label"), ("near zero", "another label"), ("small", "same label")]
 )
 def blind_spot(answer, model):
-    each_awful, swapped = (
+    in_company, backwards = (
         str(part).strip().lower().removeprefix("the ").removesuffix(" label") for part in answer
     )
     ratios = {"larger": 1.5, "same": 1, "half": 0.5, "near zero": 0}
-    require(each_awful in ratios, f"For each_awful, choose one of {list(ratios)}.")
-    require(swapped in ("same", "another"), "For swapped, choose 'same label' or 'another label'.")
+    require(in_company in ratios, f"For in_company, choose one of {list(ratios)}.")
+    require(
+        backwards in ("same", "another"), "For backwards, choose 'same label' or 'another label'."
+    )
     once, twice = (
-        model.explain(text).table["contribution"][0]
-        for text in ("awful service", "awful, awful service")
+        model.explain(text).table["contribution"][2]
+        for text in ("today was awful", "today was awful and horrible")
     )
     require(
-        each_awful == min(ratios, key=lambda name: abs(ratios[name] - twice / once)),
-        "Look at each_awful. Which text is left when one 'awful' is deleted?",
+        in_company == min(ratios, key=lambda name: abs(ratios[name] - twice / once)),
+        "Look at in_company. Which text is left when 'awful' is deleted?",
     )
-    before, after = model.predict(["awful service", "service awful"])
+    before, after = model.predict(["today was awful", "awful was today"])
     require(
-        swapped == ("same" if before == after else "another"),
-        "The first is right. For the second, does the strong word depend on its neighbour?",
+        backwards == ("same" if before == after else "another"),
+        "The first is right. For the second, does the strong word depend on its neighbours?",
     )
 
 

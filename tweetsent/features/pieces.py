@@ -79,10 +79,11 @@ class PieceIds(Ids):
     def _look_up(self, texts: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
         ids, ends, find = array("i"), [0], self.vocabulary_.get
         for tokens in cut_short(texts, lambda text: _tokens(text, self.vocabulary_)):
-            for token in tokens or RESERVED[UNKNOWN:]:
-                if found := find(token):
-                    ids.append(found)
-                else:
-                    ids.extend(self._unknown(token))
+            row: list[Any] = list(map(find, tokens or RESERVED[UNKNOWN:]))
+            if not all(row):
+                for at in reversed(range(len(row))):  # Backwards, since a word may become several.
+                    if not row[at]:
+                        row[at : at + 1] = self._unknown(tokens[at])
+            ids.fromlist(row)
             ends.append(len(ids))
         return np.asarray(ids, np.int32), np.diff(ends)

@@ -112,7 +112,7 @@ def anonymise(text: str) -> str:
     text = normalise(text)
     if may_link(text):
         text = LINK.sub("http", text)
-    return " ".join(MENTION.sub("@user", text).split())
+    return " ".join((MENTION.sub("@user", text) if "@" in text else text).split())
 
 
 def fingerprint(text: str) -> str:
