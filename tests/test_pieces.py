@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -62,9 +64,11 @@ def test_numpy_answers_as_the_keras_network_does(tweets, shallow):
     expected = np.asarray(network(words.transform(texts)))
     assert expected.std(axis=0).min() > 0.01
     np.testing.assert_allclose(model.predict_proba(texts), expected, atol=1e-5)
-    with threadpool_limits(2, "blas"):  # Many texts are shared among threads.
+    # Many texts are shared among threads, and callers may have threads of their own.
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as callers:
         before, many = threadpool_info(), texts * (MANY_TEXTS // len(texts) + 1)
-        np.testing.assert_allclose(model.predict_proba(many)[-len(texts) :], expected, atol=1e-5)
+        for given in callers.map(model.predict_proba, [many] * 8):
+            np.testing.assert_allclose(given[-len(texts) :], expected, atol=1e-5)
         assert threadpool_info() == before
     np.testing.assert_allclose(model.network_(words.transform(texts)), expected, atol=1e-6)
 

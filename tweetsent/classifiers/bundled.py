@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, cached_property
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from tweetsent.features.ragged import equal_widths
 
 POSITIONS = 2048  # Ids in one batch: more would fall out of the processor's cache.
 MANY_TEXTS, MOST_THREADS = 300, 4  # With fewer texts or more threads, threads only get in the way.
+_limiting = Lock()  # Calls that overlapped would restore each other's limit, and leave it at 1.
 
 
 @cache
@@ -25,9 +27,10 @@ def _blas() -> ThreadpoolController:
 
 def _in_threads(work: Callable[[Any], None], batches: Iterable[Any]) -> None:
     """Use as many threads as NumPy may, a batch to each: one product is too small to share out."""
-    threads = min([MOST_THREADS, *(library["num_threads"] for library in _blas().info())])
-    with _blas().limit(limits=1 if threads > 1 else None), ThreadPoolExecutor(threads) as pool:
-        list(pool.map(work, batches))
+    with _limiting:
+        threads = min([MOST_THREADS, *(library["num_threads"] for library in _blas().info())])
+        with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
+            list(pool.map(work, batches))
 
 
 class BundledClassifier(TextClassifier):
