@@ -67,8 +67,8 @@ def test_numpy_answers_as_the_keras_network_does(tweets, shallow):
     # Many texts are shared among threads, and callers may have threads of their own.
     with threadpool_limits(2, "blas"), ThreadPoolExecutor(4) as callers:
         before, many = threadpool_info(), texts * (MANY_TEXTS // len(texts) + 1)
-        for given in callers.map(model.predict_proba, [many] * 8):
-            np.testing.assert_allclose(given[-len(texts) :], expected, atol=1e-5)
+        for found in callers.map(model.predict_proba, [many] * 8):
+            np.testing.assert_allclose(found[-len(texts) :], expected, atol=1e-5)
         assert threadpool_info() == before
     np.testing.assert_allclose(model.network_(words.transform(texts)), expected, atol=1e-6)
 
