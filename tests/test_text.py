@@ -1,16 +1,18 @@
 import html
 import json
+import re
 
 import emoji
 import ftfy.bad_codecs  # noqa: F401
 import pytest
+import wordninja
 from hypothesis import given
 from hypothesis import strategies as st
 
 import tweetsent as ts
 from recipes.pos_tagger import cross_validate
 from tweetsent.data.resources import load_tagged_tweets
-from tweetsent.text.cleaning import fingerprint, normalise
+from tweetsent.text.cleaning import fingerprint, normalise, split_hashtag
 from tweetsent.text.pos import TAGS, tag
 from tweetsent.text.tokens import MODES
 from tweetsent.text.vocabulary import MAX_TOKENS, TruncationWarning, tokenize_all
@@ -168,3 +170,10 @@ def test_the_taggers_accuracy(real_data):
     tweets = load_tagged_tweets()
     assert {name for _, tags in tweets for name in tags} == set(TAGS)
     assert cross_validate(tweets) >= 0.86
+
+
+@given(st.lists(st.sampled_from([*"aqsIx07", "not", "my", "day", "therapist", "the"])).map("".join))
+def test_a_hashtag_is_split_as_wordninja_would(body):
+    for spelling in (body.lower(), body.upper()):
+        runs = re.findall(r"\d+|\D+", spelling)
+        assert list(split_hashtag(spelling)) == [w for run in runs for w in wordninja.split(run)]

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from functools import lru_cache
+from math import inf
 
 import wordninja
 
@@ -121,6 +122,25 @@ def fingerprint(text: str) -> str:
     return re.sub(r"^\s*rt\b|[\W_]+", "", bare) or text
 
 
+def likeliest_words(run: str) -> tuple[str, ...]:
+    """What ``wordninja.split`` makes of a run of ASCII letters, in half of its time.
+
+    >>> likeliest_words("Notmyday")
+    ('Not', 'my', 'day')
+    """
+    model, lower = wordninja.DEFAULT_LANGUAGE_MODEL, run.lower()
+    cost_of, costs = model._wordcost.get, [0.0]
+    splits: list[tuple[str, ...]] = [()]  # The cheapest split of each start of the run.
+    for end in range(1, len(run) + 1):
+        least, cut = inf, end - 1
+        for start in range(cut, max(cut - model._maxword, -1), -1):
+            if (cost := cost_of(lower[start:end])) and cost + costs[start] < least:
+                least, cut = cost + costs[start], start
+        costs.append(least)
+        splits.append((*splits[cut], run[cut:end]))
+    return splits[-1]
+
+
 @lru_cache(maxsize=2**14)
 def split_hashtag(body: str) -> tuple[str, ...]:
     """The words of a hashtag: by letter case where it has any, else by word frequency."""
@@ -129,7 +149,9 @@ def split_hashtag(body: str) -> tuple[str, ...]:
     runs = _CASE_RUN.findall(body)
     if not (body.islower() or body.isupper() or body.istitle()):
         return tuple(runs)
-    return tuple(word for run in runs for word in wordninja.split(run))
+    return tuple(
+        word for run in runs for word in ([run] if run.isdigit() else likeliest_words(run))
+    )
 
 
 def unstretch(word: str) -> str:
