@@ -130,3 +130,9 @@ def test_the_model_that_came_with_0_1_keeps_its_answers_and_is_still_a_base(tmp_
     model = ts.TweetClassifier(max_epochs=1, verbose=False)
     words = model.fit(tweets["text"], tweets["label"], base=old).parts()["network"].transformers_[0]
     assert words.vocabulary_.items() >= old.transformers_[0].vocabulary_.items()
+
+
+def test_a_garbled_word_is_explained_whole(sentiment):
+    clean, garbled = (sentiment.explain(f"I don{mark}t love it").table for mark in ("’", "â€™"))
+    assert garbled["word"].tolist() == ["I", "donâ€™t", "love", "it"]
+    assert garbled["contribution"].tolist() == pytest.approx(clean["contribution"].tolist())

@@ -113,6 +113,8 @@ def test_each_emoji_is_mended_when_it_is_the_only_damage(kind):
         ("b'no escapes here'", "no escapes here"),
         ("<ed><U+00A0><U+00BD><ed><U+00B8><U+00A1>", "😡"),
         (r"cut \ud83d here", "cut  here"),
+        (r"love\nit", "love it"),
+        (r"so\nsad\nice", "so sad ice"),
     ],
 )
 def test_rarer_damage(text, meant):
@@ -123,6 +125,8 @@ def test_rarer_damage(text, meant):
     "text",
     [
         r"\m/ \n/ C:\users\new",
+        r"happy\not happy, yes\no",
+        r"\\server\new\notes",
         "b'day at Bob's",
         "a <b> <ad> c",
         "NÃO é «café», «AMANHÃ»",

@@ -37,7 +37,8 @@ _SPELT_OUT = re.compile(
     r"|<([89a-f]\h)>(?=<\h\h>|<U\+)|(?<=\h>)<([89ab]\h)>".replace(r"\h", "[0-9a-fA-F]")
 )
 _ESCAPED = re.compile(r"""\\([nrt'"/\\])""")
-_SURELY_ESCAPED = re.compile(r"""\\n(?!/)|\\"\w|\w\\'\w|:\\/\\/""")
+_SURELY_ESCAPED = re.compile(r"""\\n(?![/a-z])|\\"\w|\w\\'\w|:\\/\\/""")
+_AFTER_NEWLINE = re.compile(r"\\n([a-z]+)")
 _WINDOWS_PATH = re.compile(r"\b[A-Z]:\\")
 # How UTF-8 starts to look when read as cp1252, Latin-1 or MacRoman. ftfy is too slow for all text.
 _GARBLED = re.compile(
@@ -51,6 +52,16 @@ _GARBLED_SYMBOLS = {
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _CASE_RUN = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
+_COSTS: dict[str, float] = wordninja.DEFAULT_LANGUAGE_MODEL._wordcost  # Rarer words cost more.
+_LONGEST_WORD: int = wordninja.DEFAULT_LANGUAGE_MODEL._maxword
+
+
+def _looks_escaped(text: str) -> bool:
+    r"""Whether a backslash is a program's. That of "so\nsad" is, and that of "yes\no" is not."""
+    rests = _AFTER_NEWLINE.findall(text)
+    breaks = (_COSTS.get(rest, inf) <= _COSTS.get(f"n{rest}", inf) for rest in rests)
+    return bool(_SURELY_ESCAPED.search(text) or any(breaks)) and not _WINDOWS_PATH.search(text)
+
 
 def _unescape(text: str) -> str:
     """Undo the escapes of JSON, Python and R. Bytes become the garble that ftfy then mends."""
@@ -58,7 +69,7 @@ def _unescape(text: str) -> str:
     text, found = _SPELT_OUT.subn(
         lambda code: chr(int(code[code.lastindex or 0], 16)), literal[2] if literal else text
     )
-    if not (literal or found or (_SURELY_ESCAPED.search(text) and not _WINDOWS_PATH.search(text))):
+    if not (literal or found or _looks_escaped(text)):
         return text  # Its backslashes are the writer's own.
     return _ESCAPED.sub(lambda escape: " " if escape[1].isalpha() else escape[1], text)
 
@@ -128,13 +139,12 @@ def likeliest_words(run: str) -> tuple[str, ...]:
     >>> likeliest_words("Notmyday")
     ('Not', 'my', 'day')
     """
-    model, lower = wordninja.DEFAULT_LANGUAGE_MODEL, run.lower()
-    cost_of, costs = model._wordcost.get, [0.0]
+    lower, costs = run.lower(), [0.0]
     splits: list[tuple[str, ...]] = [()]  # The cheapest split of each start of the run.
     for end in range(1, len(run) + 1):
         least, cut = inf, end - 1
-        for start in range(cut, max(cut - model._maxword, -1), -1):
-            if (cost := cost_of(lower[start:end])) and cost + costs[start] < least:
+        for start in range(cut, max(cut - _LONGEST_WORD, -1), -1):
+            if (cost := _COSTS.get(lower[start:end])) and cost + costs[start] < least:
                 least, cut = cost + costs[start], start
         costs.append(least)
         splits.append((*splits[cut], run[cut:end]))

@@ -29,7 +29,7 @@ EMOTICONS = {
 }
 EMOTICONS |= {"</3": "<sad>", "T_T": "<sad>", "-_-": "<annoyed>", "^_^": "<happy>", "^^": "<happy>"}
 EMOJI = (
-    r"\p{RI}{2}|(?![©®])\p{ExtPict}[\p{EMod}\U000e0020-\U000e007f]*"
+    r"\p{RI}{2}|(?![©®™])\p{ExtPict}[\p{EMod}\U000e0020-\U000e007f]*"
     r"(?:\u200d\p{ExtPict}\p{EMod}?)*"
 )
 
