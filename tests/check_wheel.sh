@@ -25,6 +25,7 @@ export TWEETSENT_DATA=$work/no-data PATH=$work/venv/bin:$PATH
 tweetsent notebooks course
 [ -f course/00-welcome.ipynb ]
 [ -f course/checks/06.py ]
+[ -f course/docs/files.md ]
 tweetsent reproduce --profile sample ${NOTEBOOKS:+--only $NOTEBOOKS}
 [ -f runs/sample/figures/mdsent-table3.tex ]
 

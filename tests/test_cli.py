@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -141,6 +142,14 @@ def test_train_refuses_a_name_that_would_lose_a_file_or_the_model(source, capsys
     assert main(["train", SUPPORT, "--label", "topic", "--out", out]) == 1
     assert message in capsys.readouterr().err
     assert source.read_bytes() == before
+
+
+def test_a_copied_notebook_links_to_files_that_came_with_it(tmp_path):
+    assert main(["notebooks", str(tmp_path)]) == 0
+    pages = "".join(path.read_text("utf-8") for path in tmp_path.glob("*.ipynb"))
+    links = set(re.findall(r"\]\(([\w./-]+\.(?:md|ipynb))", pages))
+    assert {"docs/files.md", "docs/model-card.md"} <= links
+    assert [link for link in links if not (tmp_path / link).exists()] == []
 
 
 def test_copying_the_course_spares_a_changed_notebook(tmp_path):

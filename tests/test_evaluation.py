@@ -241,4 +241,4 @@ def test_the_playground_says_first_that_a_text_was_cut():
     assert "Too long" not in view.value
     box.value = "good" + " " * 4000 + "bad"
     notice = view.value.index("&lt;i&gt; read only the first 4 of 4,007 characters")
-    assert notice < view.value.index("<code>good") and "<code>bad" not in view.value
+    assert notice < view.value.index("good</code>") and "bad</code>" not in view.value

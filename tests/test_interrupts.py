@@ -121,7 +121,7 @@ def test_while_predictions_are_written_the_old_file_is_kept(command):
 
 
 def test_while_the_course_is_copied(command):
-    prelude = "import shutil, signal; shutil.copyfile = lambda *_: signal.raise_signal(2)"
+    prelude = "import pathlib, signal; pathlib.Path.write_bytes = lambda *_: signal.raise_signal(2)"
     command.start("notebooks", "course", prelude=prelude)
     assert (command.ended(), command.files()) == (LINE, [])
 

@@ -348,7 +348,19 @@ def test_any_texts_survive_a_round_trip(tmp_path_factory, texts, separator, endi
     assert ts.read_tweets(path).to_numpy().tolist() == rows
 
 
-SENTIMENT140 = {"text": 6, "label": 1}, {"0": 177, "2": 139, "4": 182}
+@pytest.mark.parametrize(
+    "when", ["Mon May 11 03:17:40 UTC 2009", "2020-01-05 9:30", "5/1/20 9:30 PM"]
+)
+def test_without_a_header_a_time_is_not_taken_for_the_text(tmp_path, when):
+    (path := tmp_path / "a.csv").write_text(
+        f"1001,{when},see you at 9:30,pos\n1002,{when},so late,neg\n"
+    )
+    tweets = ts.read_tweets(path)
+    assert tweets["text"].tolist() == ["see you at 9:30", "so late"]
+    assert tweets["label"].tolist() == ["pos", "neg"]
+
+
+SENTIMENT140 = {}, {"0": 177, "2": 139, "4": 182}
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import sys
 import tempfile
 import time
@@ -18,7 +17,7 @@ from nbclient.exceptions import CellExecutionError
 from nbconvert import HTMLExporter
 
 from tweetsent.atomic import replacing
-from tweetsent.course.profiles import KEPT, Profile, shipped
+from tweetsent.course.profiles import KEPT, PACKAGE, Profile, shipped
 
 PRIVATE_TAG = "real-tweets"  # Marks a cell whose output may quote a benchmark.
 LACKS = ("NoPredictions", "NoVectors")  # Errors for what an installation need not have.
@@ -48,17 +47,28 @@ def own_copy() -> Path | None:
 
 
 def copy_to(folder: Path) -> None:
-    """Copy the course into ``folder``, refusing to overwrite anyone's work."""
-    sources = [*find(), *shipped("notebooks").glob("checks/*.py")]
-    targets = {source: folder / source.relative_to(shipped("notebooks")) for source in sources}
-    for source, target in targets.items():
-        if target.exists() and target.read_bytes() != source.read_bytes():
+    """Copy the course and its manual into ``folder``, refusing to overwrite anyone's work."""
+    sources = {folder / path.name: path for path in find()}
+    sources |= {folder / "checks" / p.name: p for p in shipped("notebooks").glob("checks/*.py")}
+    sources |= {folder / "docs" / path.name: path for path in shipped("docs").glob("*.md")}
+    sources[folder / "docs" / "model-card.md"] = PACKAGE / "pretrained" / "README.md"
+    contents = {target: _relinked(source) for target, source in sources.items()}
+    for target, content in contents.items():
+        if target.exists() and target.read_bytes() != content:
             raise FileExistsError(f"{target} exists and differs. Choose another folder.")
-    for source, target in targets.items():
+    for target, content in contents.items():
         if not target.exists():
             target.parent.mkdir(parents=True, exist_ok=True)
             with replacing(target) as draft:
-                shutil.copyfile(source, draft)
+                draft.write_bytes(content)
+
+
+def _relinked(source: Path) -> bytes:
+    """A file with its links to the manual moved to where ``copy_to`` puts that."""
+    content = source.read_bytes().replace(b"tweetsent/pretrained/README.md", b"docs/model-card.md")
+    return re.sub(
+        rb"\]\((\.\./)+docs/", b"](docs/" if source.suffix == ".ipynb" else b"](", content
+    )
 
 
 def tagged(cell: nbformat.NotebookNode, tag: str) -> bool:
@@ -70,7 +80,7 @@ def _outputs(notebook: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
 
 
 def _sources(path: Path) -> list[str]:
-    return [cell.source for cell in nbformat.read(path, as_version=4).cells]
+    return [cell.source for cell in nbformat.reads(_relinked(path).decode(), 4).cells]
 
 
 class OwnKernel(AsyncKernelManager):

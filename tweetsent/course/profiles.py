@@ -36,7 +36,7 @@ def get_profile(name: str) -> Profile:
 
 
 def shipped(folder: str) -> Path:
-    """The published ``notebooks`` or ``figures``: inside a wheel, or at the top of a checkout."""
+    """``notebooks``, ``figures`` or ``docs``: inside a wheel, or at the top of a checkout."""
     in_wheel = PACKAGE / f"_{folder}"
     return in_wheel if in_wheel.is_dir() else PACKAGE.parent / folder
 

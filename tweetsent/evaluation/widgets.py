@@ -17,6 +17,7 @@ from tweetsent.text.tokens import tokenize
 from tweetsent.text.vocabulary import TruncationWarning
 
 PAGE_SIZE = 10
+_TOKEN = '<code style="border:1px solid #8888;border-radius:3px;padding:0 3px">{}</code>'
 
 
 def _as_text(markup: str, style: str = "") -> str:
@@ -151,7 +152,7 @@ def playground(models: dict[str, Any], text: str = "") -> widgets.VBox:
                 probabilities = model.predict_proba([box.value])[0]
                 explanation = model.explain(box.value)
                 read = whole.removesuffix(explanation.unread).rstrip()
-                tokens = " ".join(f"<code>{html.escape(t)}</code>" for t in _tokens(model, read))
+                tokens = " ".join(_TOKEN.format(html.escape(t)) for t in _tokens(model, read))
             if explanation.unread:
                 cut = f"{name} read only the first {len(read):,} of {len(whole):,} characters."
                 notices.append(f"<p><b>Too long:</b> {html.escape(cut)}</p>")

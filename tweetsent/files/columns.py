@@ -24,6 +24,7 @@ _UNNAMED = re.compile(r"0|x|V1|\w+_\w+")  # pandas' and R's own names, and any i
 TITLE_ROWS = 20
 _is_number = re.compile(r"\s*[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*").fullmatch
 _is_id = re.compile(r"[A-Z]*\d[\d.,eE+]*").fullmatch  # Also as a spreadsheet rounds it.
+_is_time = re.compile(r"(?=.*\d:\d\d)(?=.*(\d{4}|/\d+/))([\d\W]|\b[A-Za-z]{1,4}\b){,40}").fullmatch
 
 
 def _key(name: str) -> str:
@@ -174,7 +175,7 @@ class Columns:
 
     def _by_content(self, role: str) -> list[int]:
         """Without a header: ids, then perhaps a label, and a text, as in the SemEval files."""
-        columns = [(i, values) for i, values in enumerate(self.values) if values]
+        columns = [(i, v) for i, v in enumerate(self.values) if not all(map(_is_time, v))]
         numbers = [(i, v) for i, v in columns if all(map(_is_id, v))]
         ids = [i for i, v in numbers if len(v[0]) > 3 or len(set(v)) > max(0.9 * len(v), 2)]
         wordy = [i for i, values in columns if 2 * sum(" " in v for v in values) > len(values)]
