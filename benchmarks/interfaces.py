@@ -76,7 +76,7 @@ def in_python(source: str, folder: Path) -> tuple[Timings, int]:
     texts = json.loads((folder / "all.json").read_text("utf-8"))
     model, peer = ts.load(source), vader()
     model.predict(["warm up"])
-    found: Timings = {"load": (seconds(ts.load, source), seconds(vader))}
+    found: Timings = {}
     streams = {
         "short": iter(texts),
         "long": (" ".join(texts[i - JOINED : i]) for i in range(len(texts), JOINED, -1)),
@@ -97,7 +97,8 @@ def in_python(source: str, folder: Path) -> tuple[Timings, int]:
                 # VADER's time is in proportion to the texts, so a part of them will do.
                 theirs = seconds(peer, batch[:10_000]) * size / len(batch[:10_000])
                 found[f"{name}, {size:,} {length}"] = taken, theirs
-    return found, peak_megabytes()
+    peak = peak_megabytes()  # Before a second copy of the model is loaded.
+    return found | {"load": (seconds(ts.load, source), seconds(vader))}, peak
 
 
 def cold(*arguments: str | Path) -> tuple[float, int]:
