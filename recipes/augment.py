@@ -5,6 +5,7 @@ from random import Random
 
 import numpy as np
 
+FRAGMENT_WORDS = 6
 _SWEARING = re.compile(r"(?i)fuck|shit|bitch|\bass\b|asshole|\bdick\b|\bcunt|bastard|pussy|whore")
 _LOOK_ALIKES = {"a": "@4", "e": "3", "i": "1!", "o": "0", "s": "$5", "u": "v", "t": "7"}
 _NEGATIONS = [
@@ -30,10 +31,10 @@ def negate(text: str) -> str:
 
 
 def fragment(text: str, rng: np.random.Generator) -> str:
-    """Up to six words in a row."""
+    """A few words in a row."""
     words = text.split()
     start = rng.integers(max(len(words) - 1, 1))
-    return " ".join(words[start : start + rng.integers(1, 7)])
+    return " ".join(words[start : start + rng.integers(1, FRAGMENT_WORDS + 1)])
 
 
 def disguise(word: str, rng: Random) -> str:

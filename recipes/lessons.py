@@ -23,20 +23,25 @@ SOFT: dict[str, dict[str, tuple[float, ...]]] = {
     "offensive": {"NOT": (0.98, 0.02), "OFF": (0.07, 0.93)},
 }
 GOLD_SHARE = {"sentiment": 0.3, "offensive": 0.5, "dynasent": 0.5, "complaints": 0.4}
-OLID_WEIGHT = 3.0
-HATE_WEIGHT = 0.5
+SEMEVAL_WEIGHT, OLID_WEIGHT, HATE_WEIGHT, WRITTEN_WEIGHT = 2.0, 3.0, 0.5, 2.0
 SENTENCES_EACH = 8  # Tries at each template, in each pass.
 HARD_KINDS = {
     "negated-blame": 30,
     "praise-in-negative-form": 20,
     "emoji": 40,
-    "no-opinion": 120,  # Else the shift to equal shares makes a text that says nothing negative.
+    "no-opinion": 200,  # Else the shift to equal shares makes a text that says nothing negative.
+    "plain-statement": 300,
+    "plain-opinion": 150,
+    "contrast": 16,
     "identity-mention-benign": 30,
     "hate-without-swearing": 24,
 }
-# The finished model is shifted from about these shares to equal ones. Written sentences are
-# balanced already, so their targets lean the other way.
+# The finished model is shifted from about these shares to equal ones. That suits SemEval, but
+# would make other texts negative for saying little. So their targets lean the other way, by these
+# powers of the shares, and those of written sentences, which are balanced already, by a power of 1.
 POLARITY_SHARES = np.array([0.16, 0.45, 0.39])
+LEAN, OTHER_LEAN = {"sentiment": 0.0, "rewritten": 1.0, "dynasent": 1.0}, 0.5
+FRAGMENT_ODDS = 4.0  # Multiplies neutral's odds in a fragment, where the teacher imagines the rest.
 REWRITES: dict[Callable[[str, Random], str], float] = {  # The chance of each, for each text.
     augment.misspell: 0.12,
     augment.add_hashes: 0.04,
@@ -61,6 +66,12 @@ def joined(parts: list[Lessons]) -> Lessons:
 
     texts = [text for part in parts for text in part.texts]
     return Lessons(texts, stack([p.targets for p in parts]), stack([p.weights for p in parts]))
+
+
+def leaning(polarities: np.ndarray, power: np.ndarray | float = 1.0) -> np.ndarray:
+    """Targets that the final shift will turn back into ``polarities``, if ``power`` is 1."""
+    leant = polarities * POLARITY_SHARES**power
+    return leant / leant.sum(axis=1, keepdims=True)
 
 
 def labelled(table: pd.DataFrame) -> Lessons:
@@ -95,6 +106,11 @@ def real(corpus: pd.DataFrame) -> Lessons:
         share = np.where(known, gold_share * weights[task], 1)[:, None]
         targets[task] = share * targets[task] + (1 - share) * softmax(taught[task], axis=1)
         weights[task][known] = 1
+    short = train["text"].str.split().str.len() <= augment.FRAGMENT_WORDS
+    targets["sentiment"][(train["source"] == "rewritten") & short, 1] *= FRAGMENT_ODDS
+    lean = train["source"].map(LEAN).fillna(OTHER_LEAN).to_numpy()
+    targets["sentiment"] = leaning(targets["sentiment"], lean[:, None])
+    weights["sentiment"][train["source"] == "sentiment"] = SEMEVAL_WEIGHT
     weights["offensive"][train["source"] == "offensive"] = OLID_WEIGHT
     weights["offensive"][hate] = HATE_WEIGHT
     targets["hint"], weights["hint"] = taught["hint"], known * 1.0
@@ -106,8 +122,8 @@ def one_pass(tweets: Lessons, seed: int) -> Lessons:
     rng, written = Random(seed), templates.sentences(SENTENCES_EACH, seed, HARD_KINDS)
     written["text"] = [augment.as_typed(text, rng) for text in written["text"]]
     sentences = labelled(written)
-    leaning = sentences.targets["sentiment"] * POLARITY_SHARES
-    sentences.targets["sentiment"] = leaning / leaning.sum(axis=1, keepdims=True)
+    sentences.targets["sentiment"] = leaning(sentences.targets["sentiment"])
+    sentences.weights["sentiment"] *= WRITTEN_WEIGHT
     lessons = joined([tweets, sentences])
     for rewrite, chance in REWRITES.items():
         lessons.texts[:] = [rewrite(t, rng) if rng.random() < chance else t for t in lessons.texts]

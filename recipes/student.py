@@ -34,7 +34,7 @@ SHAPE: dict[str, Any] = {
     "dilation": 3,
     "dropout": 0.1,
 }
-BATCH_SIZE, LEARNING_RATE, PASSES = 256, 0.0013, 6
+BATCH_SIZE, LEARNING_RATE, PASSES = 256, 0.0013, 8
 COMMON_WORDS = 25_000  # These get an id, and so a meaning, even if no training text has them.
 TABLE_STEP = 1 / 32  # Rounded to this, the table compresses to a third of its 16-bit size.
 
