@@ -26,9 +26,26 @@ def mix(soft, gold, share, spare_unlabelled=True, fewest=0):
     return weight * one_hot + (1 - weight) * soft
 
 
+def in_place(function):
+    """A mistake: the right answer, written over the first argument."""
+
+    def overwriting(rows, *others):
+        rows[:] = function(rows, *others)
+        return rows
+
+    return overwriting
+
+
+def require_unchanged(answer, rows, *others):
+    copy = rows.copy()
+    answer(copy, *others)
+    require(np.array_equal(copy, rows), "Right, but it changed its input. Work on a copy.")
+
+
 @exercise(
     "15.2",
     wrong=[
+        in_place(mix),
         partial(mix, spare_unlabelled=False),
         partial(mix, fewest=1),
         lambda soft, gold, share: mix(soft, gold, 1 - share),
@@ -48,6 +65,7 @@ def mixed_targets(answer):
     for rows, gold, share, on, hint in cases:
         arguments = rows, np.array(gold), share
         expect(answer, *arguments, gives=mix(*arguments), on=on, hint=hint)
+    require_unchanged(answer, *arguments)
 
 
 def search(probabilities, gold, grid=None, scores=np.log, judged=None):
@@ -127,6 +145,7 @@ def shift(probabilities, old, new, axis=1):
 @exercise(
     "15.4",
     wrong=[
+        in_place(shift),
         lambda probabilities, old, new: probabilities * new / old,
         lambda probabilities, old, new: shift(probabilities, new, old),
         lambda probabilities, old, new: shift(probabilities, 1, new),
@@ -151,3 +170,4 @@ def shifted(answer):
     ]
     for *arguments, on, hint in cases:
         expect(answer, *arguments, gives=shift(*arguments), on=on, hint=hint)
+    require_unchanged(answer, *arguments)
