@@ -75,7 +75,7 @@ def in_python(source: str, folder: Path) -> tuple[Timings, int]:
     warnings.simplefilter("ignore")  # Of long texts that are cut.
     texts = json.loads((folder / "all.json").read_text("utf-8"))
     model, peer = ts.load(source), vader()
-    model.predict(["warm up"])
+    model.predict(["warm up"] * 64)
     found: Timings = {}
     streams = {
         "short": iter(texts),

@@ -51,7 +51,7 @@ def measure(name: str, folder: Path) -> dict[str, float]:
     test = ts.load_semeval(TEST_SET)
     texts = test["text"].tolist()[: TEACHER_TWEETS if name == "Teacher" else None]
     predict = predictor(name, folder)
-    predict(["warm up"])
+    predict(["warm up"] * 64)
     started = time.perf_counter()
     predicted = predict(texts)
     speed = len(texts) / (time.perf_counter() - started)

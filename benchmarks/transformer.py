@@ -19,10 +19,11 @@ import pandas as pd
 
 import tweetsent as ts
 from benchmarks.record import peak_megabytes, record
-from tweetsent.classifiers.batches import even_batches, shuffled_batches
+from tweetsent.classifiers.batches import PREDICTION_POSITIONS, shuffled_batches
 from tweetsent.classifiers.bfloat16 import has_bfloat16
 from tweetsent.data.splits import olid_splits
 from tweetsent.features.checkpoints import DEFAULT_CHECKPOINT, Checkpoint
+from tweetsent.features.ragged import equal_widths
 
 BATCH_SIZE, SINGLE_TWEETS = 32, 100
 Predict = Callable[[list[str]], Any]
@@ -68,7 +69,7 @@ def fit_peer(checkpoint: str, bfloat16: bool, train: pd.DataFrame, stock: bool) 
     @torch.inference_mode()
     def predict(texts: list[str]) -> Any:
         rows, probabilities = ids.encode(texts), np.empty((len(texts), 2))
-        for batch in even_batches([rows]):
+        for batch in equal_widths([rows.widths], PREDICTION_POSITIONS):
             probabilities[batch] = logits(rows[batch]).softmax(1).numpy()
         return probabilities
 

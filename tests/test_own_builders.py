@@ -177,7 +177,13 @@ def test_a_valid_convolution_never_gets_a_row_that_is_one_short(size, least):
 
 def test_wide_features_are_made_dense_a_few_rows_at_a_time():
     batches = list(even_batches([sparse.csr_matrix((5000, 200_000))]))
-    assert max(map(len, batches)) < 100 and sum(map(len, batches)) == 5000
+    assert max(map(len, batches)) < 100 and set(np.concatenate(batches)) == set(range(5000))
+
+
+def test_prediction_meets_few_batch_sizes():
+    batches = [next(even_batches([sparse.csr_matrix((rows, 1))])) for rows in range(1, 33)]
+    assert sorted(set(map(len, batches))) == [1, 2, 3, 4, 6, 8, 12, 16, 24, 32]
+    assert batches[4].tolist() == [0, 1, 2, 3, 4, 0]
 
 
 def test_a_network_from_version_0_1_gets_rows_that_it_can_read():

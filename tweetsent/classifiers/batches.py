@@ -12,7 +12,7 @@ from tweetsent.features.ragged import Ragged, equal_widths
 from tweetsent.quiet_keras import keras
 
 BUCKET_BATCHES = 20
-PREDICTION_POSITIONS = 8192  # Ids in one batch: more would fall out of the processor's cache.
+PREDICTION_POSITIONS = 4096  # Ids in one batch: more would fall out of the processor's cache.
 PREDICTION_FEATURES = 2**24  # Sparse features are made dense a batch at a time.
 
 # TensorFlow counts the one trace of each new network as a retrace, and warns after five.
@@ -61,7 +61,9 @@ def even_batches(inputs: Inputs) -> Iterator[Rows]:
     """
     widths = [getattr(part, "widths", lengths_of(part)) for part in inputs]
     columns = sum(part.shape[1] for part in inputs if not isinstance(part, Ragged))
-    return equal_widths(widths, PREDICTION_POSITIONS, PREDICTION_FEATURES // max(columns, 1))
+    most = PREDICTION_FEATURES // max(columns, 1)
+    # A backend keeps code and buffers for each shape that it meets, up to half a gigabyte of them.
+    return equal_widths(widths, PREDICTION_POSITIONS, most, few_sizes=True)
 
 
 def as_dataset(batches: Callable[[], Iterator[Any]], network: keras.Model) -> Any:

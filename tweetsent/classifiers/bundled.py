@@ -16,6 +16,7 @@ from tweetsent.features.pieces import PieceIds
 from tweetsent.features.ragged import equal_widths
 
 POSITIONS = 2048  # Ids in one batch: more would fall out of the processor's cache.
+FEW_IDS = 100
 MANY_TEXTS, MOST_THREADS = 300, 4  # With fewer texts or more threads, threads only get in the way.
 _limiting = Lock()  # Calls that overlapped would restore each other's limit, and leave it at 1.
 
@@ -67,11 +68,14 @@ class BundledClassifier(TextClassifier):
         network.set_weights(self.weights_)
         return network
 
-    @cached_property
-    def _products(self) -> NDArray[np.float32]:
+    def _products(self, ids: NDArray[np.int32] | slice) -> NDArray[np.float32]:
         """Each word's vector times each row of the first kernel, so that layer only looks up."""
         table, kernel = self.weights_[:2]
-        return table.astype(np.float32) @ kernel
+        return table[ids].astype(np.float32) @ kernel
+
+    @cached_property
+    def _all_products(self) -> NDArray[np.float32]:
+        return self._products(slice(None))
 
     def _logits(self, ids: NDArray[np.int32], products: NDArray[np.float32]) -> NDArray[np.float32]:
         """``small_cnn`` on rows of one length, which need no padding."""
@@ -100,7 +104,11 @@ class BundledClassifier(TextClassifier):
     def _predict_proba(self, texts: list[str]) -> Probabilities:
         rows = self.transformers_[0].encode(texts, width_step=1)
         logits = np.empty((len(texts), len(self.classes_)))
-        batches, products = equal_widths([rows.widths], POSITIONS), self._products
+        batches = equal_widths([rows.widths], POSITIONS)
+        if len(rows.ids) < FEW_IDS:  # Then a first answer need not wait for the whole table.
+            products, rows.ids = self._products(rows.ids), np.arange(len(rows.ids), dtype=np.int32)
+        else:
+            products = self._all_products
 
         def score(batch: NDArray[np.integer]) -> None:
             logits[batch] = self._logits(rows[batch], products)

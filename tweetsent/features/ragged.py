@@ -32,11 +32,20 @@ class Ragged:
 
 
 def equal_widths(
-    widths: Sequence[NDArray[np.integer]], positions: int, most: int = sys.maxsize
+    widths: Sequence[NDArray[np.integer]],
+    positions: int,
+    most: int = sys.maxsize,
+    few_sizes: bool = False,
 ) -> Iterator[NDArray[np.integer]]:
-    """Batches of rows that agree in every input's width, within ``positions`` and ``most`` rows."""
+    """Batches of rows that agree in every input's width, within ``positions`` and ``most`` rows.
+
+    With ``few_sizes``, a batch that is not full repeats rows to reach 2, 3, 4, 6, 8, 12 and so on.
+    """
     table = np.array(widths)
     order = np.lexsort(table)
     for rows in np.split(order, np.flatnonzero(np.diff(table[:, order]).any(axis=0)) + 1):
         size = max(1, min(most, positions // table[:, rows[0]].max()))
-        yield from (rows[start : start + size] for start in range(0, len(rows), size))
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
+            step = 2 ** max(len(batch).bit_length() - 2, 0) if few_sizes else 1
+            yield np.resize(batch, min(size, -(-len(batch) // step) * step))
