@@ -349,7 +349,7 @@ def test_any_texts_survive_a_round_trip(tmp_path_factory, texts, separator, endi
 
 
 @pytest.mark.parametrize(
-    "when", ["Mon May 11 03:17:40 UTC 2009", "2020-01-05 9:30", "5/1/20 9:30 PM"]
+    "when", ["Mon May 11 03:17:40 UTC 2009", "2020-01-05T09:30:00.000Z", "5/1/20 9:30 PM"]
 )
 def test_without_a_header_a_time_is_not_taken_for_the_text(tmp_path, when):
     (path := tmp_path / "a.csv").write_text(

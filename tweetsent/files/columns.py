@@ -24,7 +24,9 @@ _UNNAMED = re.compile(r"0|x|V1|\w+_\w+")  # pandas' and R's own names, and any i
 TITLE_ROWS = 20
 _is_number = re.compile(r"\s*[-+]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*").fullmatch
 _is_id = re.compile(r"[A-Z]*\d[\d.,eE+]*").fullmatch  # Also as a spreadsheet rounds it.
-_is_time = re.compile(r"(?=.*\d:\d\d)(?=.*(\d{4}|/\d+/))([\d\W]|\b[A-Za-z]{1,4}\b){,40}").fullmatch
+_is_time = re.compile(
+    r"(?=.*\d:\d\d)(?=.*(\d{4}|/\d+/))([\d\W]|\b[A-Za-z]{1,4}\b|(?<=\d)[TZ]){,40}"
+).fullmatch
 
 
 def _key(name: str) -> str:
