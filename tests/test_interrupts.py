@@ -92,7 +92,8 @@ def command(tmp_path_factory):
 
 @pytest.mark.parametrize("library", ["_multiarray_umath", "libtensorflow"])
 def test_during_the_imports(command, library):
-    command.start("evaluate", *SUPPORT, "--confusion", "counts.png")
+    model = Path(__file__).parent / "fixtures" / "format-1.tweetsent"  # It needs TensorFlow.
+    command.start("predict", SUPPORT[0], "--model", model, "--out", "sorted.csv")
     command.when(lambda: has_loaded(command.process, library))
     assert (command.interrupt(), command.files()) == (LINE, [])
 
