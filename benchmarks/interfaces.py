@@ -24,7 +24,7 @@ import pandas as pd
 
 import tweetsent as ts
 from benchmarks.record import megabytes, peak_megabytes, record, recorded
-from benchmarks.scoring import vader
+from benchmarks.scoring import WARM_UP, vader
 from recipes.outside import read_unlabelled
 from tweetsent.data.downloads import sources
 
@@ -75,7 +75,7 @@ def in_python(source: str, folder: Path) -> tuple[Timings, int]:
     warnings.simplefilter("ignore")  # Of long texts that are cut.
     texts = json.loads((folder / "all.json").read_text("utf-8"))
     model, peer = ts.load(source), vader()
-    model.predict(["warm up"] * 64)
+    model.predict(WARM_UP)
     found: Timings = {}
     streams = {
         "short": iter(texts),

@@ -22,6 +22,7 @@ from tweetsent.data.benchmarks import POLARITIES
 
 TEST_SET = "twitter-2017test"
 TEACHER_TWEETS = 1000  # Enough to time it. Its score comes from the recipe's record.
+WARM_UP = ["warm up"] * 64  # Enough for a bundled model to multiply out its word table.
 
 
 def vader() -> Callable[[list[str]], Any]:
@@ -51,7 +52,7 @@ def measure(name: str, folder: Path) -> dict[str, float]:
     test = ts.load_semeval(TEST_SET)
     texts = test["text"].tolist()[: TEACHER_TWEETS if name == "Teacher" else None]
     predict = predictor(name, folder)
-    predict(["warm up"] * 64)
+    predict(WARM_UP)
     started = time.perf_counter()
     predicted = predict(texts)
     speed = len(texts) / (time.perf_counter() - started)

@@ -80,6 +80,7 @@ def _outputs(notebook: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:
 
 
 def _sources(path: Path) -> list[str]:
+    """A notebook's cells, such that a copy from ``copy_to`` equals its original."""
     return [cell.source for cell in nbformat.reads(_relinked(path).decode(), 4).cells]
 
 

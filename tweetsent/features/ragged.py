@@ -47,5 +47,7 @@ def equal_widths(
         size = max(1, min(most, positions // table[:, rows[0]].max()))
         for start in range(0, len(rows), size):
             batch = rows[start : start + size]
-            step = 2 ** max(len(batch).bit_length() - 2, 0) if few_sizes else 1
-            yield np.resize(batch, min(size, -(-len(batch) // step) * step))
+            if few_sizes and len(batch) < size:
+                step = 2 ** max(len(batch).bit_length() - 2, 0)
+                batch = np.resize(batch, min(size, -(-len(batch) // step) * step))
+            yield batch

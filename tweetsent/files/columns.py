@@ -177,7 +177,7 @@ class Columns:
 
     def _by_content(self, role: str) -> list[int]:
         """Without a header: ids, then perhaps a label, and a text, as in the SemEval files."""
-        columns = [(i, v) for i, v in enumerate(self.values) if not all(map(_is_time, v))]
+        columns = [(i, v) for i, v in enumerate(self.values) if v and not all(map(_is_time, v))]
         numbers = [(i, v) for i, v in columns if all(map(_is_id, v))]
         ids = [i for i, v in numbers if len(v[0]) > 3 or len(set(v)) > max(0.9 * len(v), 2)]
         wordy = [i for i, values in columns if 2 * sum(" " in v for v in values) > len(values)]

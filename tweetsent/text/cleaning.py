@@ -139,16 +139,20 @@ def likeliest_words(run: str) -> tuple[str, ...]:
     >>> likeliest_words("Notmyday")
     ('Not', 'my', 'day')
     """
-    lower, costs = run.lower(), [0.0]
-    splits: list[tuple[str, ...]] = [()]  # The cheapest split of each start of the run.
+    lower = run.lower()
+    costs, cuts = [0.0], [0]  # Of each start of the run: its least cost, and its last cut.
     for end in range(1, len(run) + 1):
         least, cut = inf, end - 1
         for start in range(cut, max(cut - _LONGEST_WORD, -1), -1):
             if (cost := _COSTS.get(lower[start:end])) and cost + costs[start] < least:
                 least, cut = cost + costs[start], start
         costs.append(least)
-        splits.append((*splits[cut], run[cut:end]))
-    return splits[-1]
+        cuts.append(cut)
+    words, end = [], len(run)
+    while end:
+        words.append(run[cuts[end] : end])
+        end = cuts[end]
+    return tuple(reversed(words))
 
 
 @lru_cache(maxsize=2**14)
